@@ -1,0 +1,33 @@
+import { Command, CommanderError } from 'commander';
+import { addHostCommands } from './host/commands';
+import { addInspectCommands } from './inspect/commands';
+import { addPlanCommands } from './plans/commands';
+import { addRepositoryCommands } from './repository/commands';
+import { addStackCommands } from './stack/commands';
+import { EXIT } from './support/exit';
+
+async function main(): Promise<void> {
+  const program = new Command('muster')
+    .description('Run a plan on a fleet of AI agents.')
+    .showHelpAfterError('Add --help to see how the command is used.')
+    .exitOverride();
+
+  addPlanCommands(program);
+  addInspectCommands(program);
+  addRepositoryCommands(program);
+  addStackCommands(program);
+  addHostCommands(program);
+
+  try {
+    await program.parseAsync();
+  } catch (error) {
+    if (error instanceof CommanderError) {
+      process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
+    } else {
+      const { reportError } = await import('./support/report-error');
+      process.exitCode = reportError(error, { json: process.argv.includes('--json') });
+    }
+  }
+}
+
+void main();

@@ -1,0 +1,20 @@
+import { InvalidArgumentError } from 'commander';
+
+/** A parser for an option that takes a whole number. */
+export function wholeNumber(min: number, max: number): (text: string) => number {
+  return (text) => {
+    if (/^\d+$/.test(text) && Number(text) >= min && Number(text) <= max) return Number(text);
+    throw new InvalidArgumentError(`Use a whole number from ${min} to ${max}.`);
+  };
+}
+
+/** A parser for an option that may be given several times. */
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+/** A parser for an option that takes a list with commas, and may be given several times. */
+export function commaList(text: string, earlier: string[] = []): string[] {
+  const items = text.split(',').map((item) => item.trim());
+  return [...earlier, ...items.filter(Boolean)];
+}

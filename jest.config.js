@@ -1,0 +1,23 @@
+const { paths } = require('./tsconfig.base.json').compilerOptions;
+const { packages } = require('./package-lock.json');
+
+// Jest on Node 20 cannot require() ES modules, so those packages are compiled like our own code.
+const esModulePackages = Object.entries(packages)
+  .filter(([folder, entry]) => folder !== '' && !entry.dev && !entry.optional)
+  .map(([folder]) => folder)
+  .filter((folder) => require(`./${folder}/package.json`).type === 'module');
+
+module.exports = {
+  testEnvironment: 'node',
+  testMatch: ['<rootDir>/{apps,libs,e2e}/**/*.test.ts'],
+  modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/.nx'],
+  resolver: '<rootDir>/tools/jest-resolver.js',
+  moduleNameMapper: Object.fromEntries(
+    Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`]),
+  ),
+  transform: { '^.+\\.(ts|m?js)$': '@swc/jest' },
+  transformIgnorePatterns: [`^(?!.*/(${esModulePackages.join('|')})/).*/node_modules/`, '/tools/'],
+  testTimeout: 120_000,
+  maxWorkers: 2,
+  reporters: ['default', '<rootDir>/tools/totals-reporter.js'],
+};

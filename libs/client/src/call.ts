@@ -1,0 +1,57 @@
+import { hasErrorCode, pathParametersOf, type RoutedOperation } from '@muster/contracts';
+import { type Connection, type HttpRequest, queryString, send, sleep, unreachable } from './http';
+
+const DEFAULT_RETRY_MS = 15_000;
+const ANSWER_TIMEOUT_MS = 90_000;
+
+export interface CallOptions {
+  /** For a create. Default: a new one, which makes the client's own retries safe. */
+  idempotencyKey?: string;
+  /** How long to keep trying while the stack is unavailable. Default 15,000; 0 tries once. */
+  retryForMs?: number;
+  signal?: AbortSignal;
+}
+
+function toHttpRequest(
+  operation: RoutedOperation,
+  input: Record<string, unknown>,
+  key?: string,
+): HttpRequest {
+  const parameters = pathParametersOf(operation);
+  const path = operation.path.replace(/:(\w+)/g, (_part, name: string) =>
+    encodeURIComponent(String(input[name])),
+  );
+  const rest = Object.fromEntries(Object.entries(input).filter(([name]) => !parameters.includes(name)));
+  if (operation.method === 'GET') return { method: 'GET', path: path + queryString(rest) };
+  return {
+    method: operation.method,
+    path,
+    body: JSON.stringify(operation.bodyField ? rest[operation.bodyField] : rest),
+    headers: {
+      'content-type': 'application/json',
+      ...(operation.creates && { 'idempotency-key': key ?? crypto.randomUUID() }),
+    },
+  };
+}
+
+/** Calls one operation, and repeats the call while the stack is unavailable. */
+export async function call(
+  connection: Connection,
+  operation: RoutedOperation,
+  input: Record<string, unknown>,
+  { idempotencyKey, retryForMs = DEFAULT_RETRY_MS, signal }: CallOptions,
+): Promise<unknown> {
+  const request = toHttpRequest(operation, input, idempotencyKey);
+  const deadline = Date.now() + retryForMs;
+  for (let pause = 100; ; pause = Math.min(pause * 2, 1000)) {
+    try {
+      const limit = AbortSignal.any([AbortSignal.timeout(ANSWER_TIMEOUT_MS), ...(signal ? [signal] : [])]);
+      const response = await send(connection, { ...request, signal: limit });
+      return await response.json().catch((error: unknown) => Promise.reject(unreachable(connection, error)));
+    } catch (error) {
+      signal?.throwIfAborted();
+      if (!hasErrorCode(error, 'unavailable') || Date.now() + pause > deadline) throw error;
+      await sleep(pause, signal);
+    }
+  }
+}

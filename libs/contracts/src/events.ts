@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { slugSchema, timestampSchema, uuidSchema } from './models/common';
+import { planSummarySchema, taskSchema } from './models/plan';
+import { projectSchema } from './models/project';
+import { outcomeSchema, runLabelsSchema, runRequestSchema } from './models/run';
+import type { ServiceName } from './subjects';
+
+interface EventDeclaration<S extends z.ZodType> {
+  data: S;
+  /** The producer keeps an event until each of these has committed it. History's make up the feed. */
+  consumers: readonly ServiceName[];
+}
+
+function event<S extends z.ZodType>(data: S, ...consumers: ServiceName[]): EventDeclaration<S> {
+  return { data, consumers };
+}
+
+const runChange = z.object({
+  runId: uuidSchema,
+  /** Grows with each change of the run, so that a late event can be told from a new one. */
+  version: z.number(),
+  labels: runLabelsSchema.optional(),
+});
+const runnerChange = z.object({ runnerId: uuidSchema, hostname: z.string() });
+const timer = z.object({ timerId: uuidSchema, planId: uuidSchema, taskId: uuidSchema });
+
+export const EVENTS = {
+  'project.created': event(projectSchema, 'history'),
+  'project.updated': event(projectSchema, 'history'),
+  'agent.saved': event(z.object({ projectId: slugSchema, agentId: slugSchema }), 'history'),
+  'runner.connected': event(runnerChange, 'history'),
+  'runner.disconnected': event(runnerChange, 'history'),
+
+  'plan.created': event(planSummarySchema, 'history'),
+  'plan.updated': event(planSummarySchema, 'history', 'coordinator'),
+  'task.updated': event(taskSchema, 'history'),
+
+  'run.wanted': event(runRequestSchema, 'coordinator'),
+  'runs.withdrawn': event(z.object({ runIds: z.array(uuidSchema) }), 'coordinator'),
+  'workspace.released': event(z.object({ key: z.string() }), 'coordinator'),
+  'run.started': event(runChange.extend({ runnerId: uuidSchema }), 'history', 'dispatcher'),
+  'run.waiting': event(runChange.extend({ waitingFor: z.string().nullable() }), 'history', 'dispatcher'),
+  'run.requeued': event(runChange, 'history', 'dispatcher'),
+  'run.finished': event(
+    runChange.extend({
+      outcome: outcomeSchema,
+      place: z.object({ hostname: z.string(), directory: z.string() }).optional(),
+    }),
+    'history',
+    'dispatcher',
+  ),
+
+  'timer.wanted': event(timer.extend({ dueAt: timestampSchema }), 'scheduler'),
+  'timer.fired': event(timer, 'dispatcher'),
+};
+
+export type EventType = keyof typeof EVENTS;
+export type EventData<T extends EventType> = z.output<(typeof EVENTS)[T]['data']>;
+
+/** What an event is about, for filtering the feed. */
+export const eventScopeSchema = z.object({
+  projectId: slugSchema.optional(),
+  planId: uuidSchema.optional(),
+  runId: uuidSchema.optional(),
+});
+export type EventScope = z.infer<typeof eventScopeSchema>;
+
+export type MusterEvent<T extends EventType = EventType> = {
+  [Type in T]: EventScope & { id: string; type: Type; at: string; data: EventData<Type> };
+}[T];
+
+/** An event in the feed. Numbers count up by one, in the order in which history committed them. */
+export type FeedEvent = MusterEvent & { seq: number };
+
+export const feedEventSchema = eventScopeSchema.extend({
+  seq: z.number(),
+  id: uuidSchema,
+  type: z.string(),
+  at: timestampSchema,
+  data: z.unknown(),
+}) as z.ZodType as z.ZodType<FeedEvent>;
+
+export const feedQuerySchema = z.strictObject({
+  ...eventScopeSchema.shape,
+  after: z.coerce
+    .number<number>()
+    .int()
+    .min(0)
+    .optional()
+    .describe('Start after this number; 0 gives every event. Default: from now on.'),
+});
+export type FeedQuery = z.infer<typeof feedQuerySchema>;

@@ -1,0 +1,32 @@
+const KIB = 1024;
+const MIB = 1024 * KIB;
+
+/** Every stated limit of size and count. Text limits count UTF-16 code units unless they say bytes. */
+export const LIMITS = {
+  planBytes: 10 * MIB,
+  planTasks: 10_000,
+  /** Links between tasks, after parents and checkpoints are expanded. */
+  planLinks: 200_000,
+  planAgents: 200,
+  /** Bodies of all routes but the one that takes a plan. */
+  bodyBytes: 2 * MIB,
+  nesting: 32,
+  key: 200,
+  title: 500,
+  /** A command is one argument of `sh -c`, and Linux allows an argument 128 KiB. */
+  commandBytes: 100 * KIB,
+  prompt: MIB,
+  checksPerTask: 50,
+  tags: 50,
+  retries: 100,
+  slots: 1024,
+  pageSize: 1000,
+  /** The tail of a run's output that is kept as its summary, and as the output of a failure. */
+  summary: 8 * KIB,
+  /** What a prompt is told of its dependencies' results, all together. */
+  dependencyContext: 64 * KIB,
+  filesPerResult: 1000,
+  transcriptEntry: 64 * KIB,
+  /** Past this, a run goes on but only the tail of its output is kept. */
+  transcriptBytesPerRun: 256 * MIB,
+} as const;

@@ -1,0 +1,114 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits';
+import { agentDefinitionSchema } from './agent';
+import {
+  commandSchema,
+  commandsSchema,
+  demandsSchema,
+  durationSchema,
+  environmentSchema,
+  oneOrMany,
+  originSchema,
+  prioritySchema,
+  promptSchema,
+  slugSchema,
+  tagsSchema,
+  textSchema,
+} from './common';
+import { branchNameSchema, copyPatternsSchema, refNameSchema, repositoryUrlSchema } from './repository';
+
+export const DEFAULT_RETRIES = { command: 0, prompt: 2 } as const;
+export const DEFAULT_REPAIR_ATTEMPTS = 2;
+
+export const taskKeySchema = z
+  .union([z.string(), z.number()], {
+    error: ({ input }) => (input === undefined ? 'This field is required.' : 'Must be text or a number.'),
+  })
+  .transform((key) => String(key).trim())
+  .pipe(textSchema(LIMITS.key).regex(/^\P{Cc}*$/u, 'Must not hold a control character or a line break.'));
+const taskKeysSchema = oneOrMany(taskKeySchema, LIMITS.planTasks);
+
+const inheritable = {
+  agent: slugSchema.optional().describe('The agent that carries out the prompt.'),
+  verify: commandsSchema.optional().describe('Checks that must each exit 0 before the task counts as done.'),
+  retries: z
+    .int()
+    .min(0)
+    .max(LIMITS.retries)
+    .optional()
+    .describe('Attempts after the first. Default: 0 for a command, 2 for a prompt.'),
+  timeout: durationSchema.optional().describe('For the work, and again for its checks. Default: none.'),
+  tags: tagsSchema.optional().describe('Tags that the runner must have.'),
+  env: environmentSchema.optional().describe('Environment variables for the work and its checks.'),
+};
+
+export const planTaskSchema = z.strictObject({
+  id: taskKeySchema.describe('Unique in the plan.'),
+  title: textSchema(LIMITS.title).optional(),
+  command: commandSchema.optional().describe('A shell command. A task has this or a prompt.'),
+  prompt: promptSchema.optional().describe('What an agent should do.'),
+  dependsOn: taskKeysSchema.optional().describe('Tasks that must be completed first.'),
+  parent: taskKeySchema
+    .optional()
+    .describe('A task that finishes after this one, and whose dependencies this one shares.'),
+  done: z.boolean().optional().describe('Already finished: it comes in as completed and does not run.'),
+  priority: prioritySchema.optional().describe('Higher goes first. Default: normal.'),
+  demands: demandsSchema.optional(),
+  ...inheritable,
+});
+export type PlanTask = z.infer<typeof planTaskSchema>;
+
+export const planCheckpointSchema = z.strictObject({
+  id: taskKeySchema.describe('Unique among tasks and checkpoints.'),
+  title: textSchema(LIMITS.title).optional(),
+  after: taskKeysSchema.describe("The plan's own checks run once these tasks are completed."),
+  before: taskKeysSchema.optional().describe('Tasks that wait until the checkpoint is green.'),
+});
+export type PlanCheckpoint = z.infer<typeof planCheckpointSchema>;
+
+/** What `muster.yaml` may set for every plan of a repository. A plan's own value wins. */
+export const projectFileSchema = z.strictObject({
+  $schema: z.string().optional(),
+  setup: commandsSchema.optional().describe('Commands that prepare each new worktree.'),
+  copy: copyPatternsSchema.optional().describe('Untracked files, or globs, to copy into each new worktree.'),
+  verify: commandsSchema.optional().describe("The plan's own checks, run at checkpoints and at the end."),
+  repair: z
+    .strictObject({
+      agent: slugSchema.optional(),
+      command: commandSchema.optional(),
+      attempts: z.int().min(0).max(10).optional().describe('Repair tasks for each checkpoint. Default 2.'),
+    })
+    .optional()
+    .describe("What repairs a red checkpoint. Default: the plan's agent, if it has one."),
+  agents: z.record(slugSchema, agentDefinitionSchema).optional().describe('Saved in the project.'),
+  defaults: z.strictObject(inheritable).optional().describe('For every task that does not set them.'),
+});
+export type ProjectFile = z.infer<typeof projectFileSchema>;
+
+export const planFileSchema = z.strictObject({
+  name: textSchema(LIMITS.title).optional(),
+  description: z.string().max(10_000).optional(),
+  repo: repositoryUrlSchema.optional().describe('A git repository: each task gets a worktree of it.'),
+  base: refNameSchema.optional().describe("Where the plan's branch starts. Default: the repository's HEAD."),
+  branch: branchNameSchema.optional().describe('Where the work lands. Default: a new muster/… branch.'),
+  budget: z
+    .strictObject({ usd: z.number().positive().optional(), tokens: z.int().positive().optional() })
+    .optional(),
+  ...projectFileSchema.shape,
+  tasks: z
+    .array(planTaskSchema, {
+      error: ({ input }) => ((input ?? null) === null ? 'The plan has no tasks.' : undefined),
+    })
+    .min(1, 'The plan has no tasks.')
+    .max(LIMITS.planTasks, `A plan has at most ${LIMITS.planTasks} tasks.`),
+  checkpoints: z.array(planCheckpointSchema).max(1000).optional(),
+  origin: originSchema
+    .extend({ file: z.string().max(4096).optional() })
+    .optional()
+    .describe('Set by the command line: where the plan was submitted from.'),
+});
+
+/** A plan as it is written. */
+export type PlanFileInput = z.input<typeof planFileSchema>;
+/** A plan once read: lists are lists, priorities are numbers and durations are seconds. It can be read again. */
+export type PlanFile = z.output<typeof planFileSchema>;

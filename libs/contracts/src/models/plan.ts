@@ -1,0 +1,80 @@
+import { z } from 'zod';
+import { slugSchema, timestampSchema, uuidSchema } from './common';
+import { runResultSchema } from './run';
+
+export const TASK_STATUSES = [
+  'blocked',
+  'available',
+  'claimed',
+  'in-progress',
+  'completed',
+  'failed',
+  'cancelled',
+] as const;
+export type TaskStatus = (typeof TASK_STATUSES)[number];
+
+export const PLAN_STATUSES = ['running', 'paused', 'completed', 'failed', 'cancelled'] as const;
+export type PlanStatus = (typeof PLAN_STATUSES)[number];
+
+export function isFinished(status: TaskStatus | PlanStatus): boolean {
+  return status === 'completed' || status === 'failed' || status === 'cancelled';
+}
+
+export const STAGES = ['branch', 'execute', 'verify', 'merge'] as const;
+export type Stage = (typeof STAGES)[number];
+
+/** `branch` makes the plan's branch, `checkpoint` runs the plan's own checks, and `repair` mends a red one. */
+export const TASK_KINDS = ['task', 'repair', 'checkpoint', 'branch'] as const;
+export type TaskKind = (typeof TASK_KINDS)[number];
+
+export const taskSchema = z.object({
+  id: uuidSchema,
+  projectId: slugSchema,
+  planId: uuidSchema,
+  key: z.string(),
+  kind: z.enum(TASK_KINDS),
+  title: z.string(),
+  status: z.enum(TASK_STATUSES),
+  dependsOn: z.array(z.string()).describe('Keys, as the plan states them.'),
+  parent: z.string().nullable(),
+  priority: z.number(),
+  agent: z.string().nullable(),
+  attempts: z.number(),
+  stage: z.enum(STAGES).nullable(),
+  waitingFor: z.string().nullable().describe('Why it is not moving, in words.'),
+  runId: uuidSchema.nullable().describe('The run that did, or does, the work of the latest attempt.'),
+  stageRunId: uuidSchema
+    .nullable()
+    .describe('The run of the latest stage: the work, its checks or its merge.'),
+  verified: z.boolean().describe("Whether a check has passed on its work: its own, or the plan's."),
+  result: runResultSchema.nullable(),
+  error: z.string().nullable(),
+  version: z.number().describe('Grows with each change. Of two copies, the higher is the newer.'),
+  createdAt: timestampSchema,
+  startedAt: timestampSchema.nullable(),
+  completedAt: timestampSchema.nullable(),
+});
+export type Task = z.infer<typeof taskSchema>;
+
+export const planSummarySchema = z.object({
+  id: uuidSchema,
+  projectId: slugSchema,
+  name: z.string(),
+  status: z.enum(PLAN_STATUSES),
+  repo: z.string().nullable(),
+  branch: z.string().nullable(),
+  baseCommit: z.string().nullable().describe("Where the plan's branch stood when the plan began."),
+  file: z.string().nullable().describe('The file that it was submitted from.'),
+  taskCount: z.number(),
+  completedCount: z.number(),
+  version: z.number(),
+  createdAt: timestampSchema,
+  finishedAt: timestampSchema.nullable(),
+});
+export type PlanSummary = z.infer<typeof planSummarySchema>;
+
+export const planSchema = planSummarySchema.extend({
+  tasks: z.array(taskSchema).describe('In the order of the file, then any repair tasks.'),
+  steps: z.array(taskSchema).describe("What Muster adds: making the plan's branch, and the checkpoints."),
+});
+export type Plan = z.infer<typeof planSchema>;

@@ -1,0 +1,162 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits';
+import {
+  demandsSchema,
+  environmentSchema,
+  originSchema,
+  slugSchema,
+  timestampSchema,
+  uuidSchema,
+} from './common';
+import { objectIdSchema, workspaceSchema } from './repository';
+
+export const RUN_STATUSES = [
+  'pending',
+  'claimed',
+  'running',
+  'waiting',
+  'completed',
+  'failed',
+  'cancelled',
+  'paused',
+] as const;
+export type RunStatus = (typeof RUN_STATUSES)[number];
+
+export function isRunFinished(status: RunStatus): boolean {
+  return status === 'completed' || status === 'failed' || status === 'cancelled' || status === 'paused';
+}
+
+/** What a run does. */
+export const workSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('command'), command: z.string() }),
+  /** Without `agentId`, the runner picks the coding agent that is logged in on its machine. */
+  z.object({ kind: z.literal('prompt'), prompt: z.string(), agentId: slugSchema.optional() }),
+  /** Runs checks in turn. With a workspace, on `commit`, or else on the tip of the plan's branch. */
+  z.object({ kind: z.literal('verify'), commands: z.array(z.string()), commit: objectIdSchema.optional() }),
+  /** Makes the plan's branch at `base`, or at the repository's HEAD, unless it exists. */
+  z.object({ kind: z.literal('branch'), base: z.string().optional() }),
+  /** Merges `commit` into the plan's branch, runs the checks on the result, and then moves the branch. */
+  z.object({ kind: z.literal('merge'), commit: objectIdSchema, commands: z.array(z.string()) }),
+]);
+export type Work = z.infer<typeof workSchema>;
+export type WorkKind = Work['kind'];
+
+export const usageSchema = z.object({
+  inputTokens: z.number().optional(),
+  outputTokens: z.number().optional(),
+  cachedInputTokens: z.number().optional(),
+  totalTokens: z.number().optional(),
+  costUsd: z.number().optional(),
+});
+export type Usage = z.infer<typeof usageSchema>;
+
+const filesSchema = z.array(z.string()).max(LIMITS.filesPerResult).optional();
+
+export const runResultSchema = z.object({
+  summary: z
+    .string()
+    .max(LIMITS.summary)
+    .describe("The tail of standard output, or an agent's last message."),
+  exitCode: z.number().optional(),
+  usage: usageSchema.optional(),
+  filesCreated: filesSchema,
+  filesModified: filesSchema,
+  filesDeleted: filesSchema,
+  commit: objectIdSchema.optional().describe('Holds the work. Equal to baseCommit when nothing changed.'),
+  baseCommit: objectIdSchema.optional().describe('What the work was done on top of.'),
+});
+export type RunResult = z.infer<typeof runResultSchema>;
+
+export const FAILURE_REASONS = [
+  'exit_code',
+  'timeout',
+  'check_failed',
+  'spawn_failed',
+  'setup_failed',
+  'git_failed',
+  'merge_conflict',
+  'agent_not_found',
+  'agent_unavailable',
+  'not_logged_in',
+  'empty_turn',
+  'refusal',
+  'usage_limit',
+  'token_limit',
+  'stream_cut',
+  'agent_error',
+  'executor_error',
+  'runner_lost',
+] as const;
+export type FailureReason = (typeof FAILURE_REASONS)[number];
+
+export const failureSchema = z.object({
+  reason: z.enum(FAILURE_REASONS),
+  message: z.string().max(LIMITS.summary),
+  output: z.string().max(LIMITS.summary).optional().describe('The tail of the output, or the conflict.'),
+});
+export type Failure = z.infer<typeof failureSchema>;
+
+export const outcomeSchema = z.discriminatedUnion('status', [
+  z.object({ status: z.literal('completed'), result: runResultSchema }),
+  z.object({ status: z.literal('failed'), failure: failureSchema, result: runResultSchema.optional() }),
+  z.object({ status: z.literal('cancelled'), result: runResultSchema.optional() }),
+]);
+export type Outcome = z.infer<typeof outcomeSchema>;
+
+/** What a run belongs to. The coordinator stores these and gives them back, and knows no more about them. */
+export const runLabelsSchema = z.object({
+  planId: uuidSchema,
+  taskId: uuidSchema,
+  taskKey: z.string(),
+  attempt: z.number(),
+});
+export type RunLabels = z.infer<typeof runLabelsSchema>;
+
+/** Everything that is needed to create a run. */
+export const runRequestSchema = z.object({
+  id: uuidSchema,
+  projectId: slugSchema,
+  work: workSchema,
+  priority: z.number(),
+  demands: demandsSchema,
+  env: environmentSchema.optional(),
+  timeoutSeconds: z.number().optional(),
+  labels: runLabelsSchema.optional(),
+  origin: originSchema.optional(),
+  /** Without a workspace: the folder to work in, whatever the runner's project directory is. */
+  directory: z.string().optional(),
+  workspace: workspaceSchema.optional(),
+  /** Goes on with work under way: it is leased before new work, and a paused plan does not hold it. */
+  continues: z.boolean().optional(),
+  /** The run of the stage before. This one prefers its runner, and takes over its slot. */
+  follows: uuidSchema.optional(),
+  /** If it completes, its slot is kept a moment for the run that follows. */
+  keepsSlot: z.boolean().optional(),
+});
+export type RunRequest = z.infer<typeof runRequestSchema>;
+
+export const runSchema = z.object({
+  id: uuidSchema,
+  projectId: slugSchema,
+  kind: z.enum(['command', 'prompt', 'verify', 'branch', 'merge']),
+  title: z.string().describe('The start of its command or prompt.'),
+  status: z.enum(RUN_STATUSES),
+  agentId: z.string().nullable(),
+  planId: uuidSchema.nullable(),
+  taskId: uuidSchema.nullable(),
+  taskKey: z.string().nullable(),
+  attempt: z.number().nullable(),
+  priority: z.number(),
+  demands: demandsSchema,
+  runnerId: uuidSchema.nullable(),
+  fence: z.number().describe('The number of its current lease; 0 before the first.'),
+  waitingFor: z.string().nullable().describe('Why no runner takes it, or what it waits for while it runs.'),
+  cancelRequested: z.boolean(),
+  result: runResultSchema.nullable(),
+  error: z.string().nullable(),
+  failure: failureSchema.nullable(),
+  createdAt: timestampSchema,
+  startedAt: timestampSchema.nullable(),
+  finishedAt: timestampSchema.nullable(),
+});
+export type Run = z.infer<typeof runSchema>;

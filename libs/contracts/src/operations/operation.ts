@@ -1,0 +1,62 @@
+import type { z } from 'zod';
+import { type ServiceName, SUBJECTS } from '../subjects';
+
+export const ROLES = ['admin', 'operator', 'viewer', 'runner'] as const;
+export type Role = (typeof ROLES)[number];
+
+export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'PATCH';
+
+/** A request that one service answers over NATS. */
+export interface Operation<I extends z.ZodType = z.ZodType, O extends z.ZodType = z.ZodType> {
+  name: string;
+  subject: string;
+  service: ServiceName;
+  summary: string;
+  input: I;
+  output: O;
+}
+
+export interface Route {
+  method: HttpMethod;
+  /** Its `:name` parts are fields of the input. The other fields are the query of a GET, or else the body. */
+  path: string;
+  /** The least role that may call it. */
+  role: Role;
+  /** The one field of the input that is the whole body. */
+  bodyField?: string;
+  maxBodyBytes?: number;
+  /** Answers 201, and honours `Idempotency-Key`. */
+  creates?: boolean;
+}
+
+/** An operation that the gateway also serves over HTTP. */
+export type RoutedOperation<I extends z.ZodObject = z.ZodObject, O extends z.ZodType = z.ZodType> = Operation<
+  I,
+  O
+> &
+  Route;
+
+/** What a caller passes. */
+export type InputOf<Op extends Operation> = z.input<Op['input']>;
+/** What the handler receives: the input once validated. */
+export type ParsedInputOf<Op extends Operation> = z.output<Op['input']>;
+export type OutputOf<Op extends Operation> = z.output<Op['output']>;
+
+type Declaration = Omit<Operation, 'name' | 'subject'> & Partial<Route>;
+type Named<D> = { [Name in keyof D]: D[Name] & Pick<Operation, 'name' | 'subject'> };
+
+/** Gives each declaration its name and its subject. */
+export function declareOperations<D extends Record<string, Declaration>>(
+  declarations: D,
+  subjectOf: (service: ServiceName, name: string) => string = SUBJECTS.request,
+): Named<D> {
+  const named = Object.entries(declarations).map(([name, declaration]) => [
+    name,
+    { ...declaration, name, subject: subjectOf(declaration.service, name) },
+  ]);
+  return Object.fromEntries(named) as Named<D>;
+}
+
+export function pathParametersOf({ path }: Pick<Route, 'path'>): string[] {
+  return (path.match(/:\w+/g) ?? []).map((part) => part.slice(1));
+}

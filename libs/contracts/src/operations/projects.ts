@@ -1,0 +1,75 @@
+import { z } from 'zod';
+import { agentDefinitionSchema, agentSchema } from '../models/agent';
+import { pageOf, pageQuery, slugSchema } from '../models/common';
+import { projectSchema, projectSettings } from '../models/project';
+import { declareOperations } from './operation';
+
+const projectId = slugSchema;
+
+export const projectOperations = declareOperations({
+  createProject: {
+    summary: 'Create a project. Without an id, one is made from its name.',
+    service: 'coordinator',
+    method: 'POST',
+    path: '/api/projects',
+    role: 'operator',
+    creates: true,
+    input: z.strictObject({ id: slugSchema.optional(), ...projectSettings }),
+    output: projectSchema,
+  },
+  listProjects: {
+    summary: 'List projects, oldest first.',
+    service: 'coordinator',
+    method: 'GET',
+    path: '/api/projects',
+    role: 'viewer',
+    input: z.strictObject(pageQuery),
+    output: pageOf(projectSchema),
+  },
+  getProject: {
+    summary: 'Read a project.',
+    service: 'coordinator',
+    method: 'GET',
+    path: '/api/projects/:projectId',
+    role: 'viewer',
+    input: z.strictObject({ projectId }),
+    output: projectSchema,
+  },
+  updateProject: {
+    summary: 'Change the given settings of a project.',
+    service: 'coordinator',
+    method: 'PATCH',
+    path: '/api/projects/:projectId',
+    role: 'operator',
+    input: z.strictObject({ projectId, ...projectSettings, name: projectSettings.name.optional() }),
+    output: projectSchema,
+  },
+  createAgent: {
+    summary: 'Add an agent to a project. Without an id, one is made from its name.',
+    service: 'coordinator',
+    method: 'POST',
+    path: '/api/projects/:projectId/agents',
+    role: 'operator',
+    creates: true,
+    input: agentDefinitionSchema.extend({ projectId, id: slugSchema.optional() }),
+    output: agentSchema,
+  },
+  listAgents: {
+    summary: "List a project's agents, oldest first.",
+    service: 'coordinator',
+    method: 'GET',
+    path: '/api/projects/:projectId/agents',
+    role: 'viewer',
+    input: z.strictObject({ projectId, ...pageQuery }),
+    output: pageOf(agentSchema),
+  },
+  getAgent: {
+    summary: 'Read an agent.',
+    service: 'coordinator',
+    method: 'GET',
+    path: '/api/projects/:projectId/agents/:agentId',
+    role: 'viewer',
+    input: z.strictObject({ projectId, agentId: slugSchema }),
+    output: agentSchema,
+  },
+});

@@ -1,0 +1,92 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits';
+import { slugSchema, uuidSchema } from '../models/common';
+import { CLONE_STATUSES, landingSchema, objectIdSchema } from '../models/repository';
+import { outcomeSchema } from '../models/run';
+import { assignmentSchema, leaseSchema, ordersSchema, runnerOfferSchema } from '../models/runner';
+import { spooledEntrySchema } from '../models/transcript';
+import { SUBJECTS } from '../subjects';
+import { declareOperations } from './operation';
+
+const runnerProcess = {
+  runnerId: uuidSchema,
+  /** New at each start. When it changes, the leases of the process before are released at once. */
+  instanceId: uuidSchema,
+};
+const nothing = z.object({});
+const checkedTree = { tree: objectIdSchema, checkId: z.string().max(128) };
+
+/**
+ * What a runner asks over NATS. Each may be repeated safely, and must fit in one message.
+ * Those that name a lease fail with `stale_lease` once it has ended, except `appendTranscript`.
+ */
+export const runnerProtocol = declareOperations(
+  {
+    heartbeat: {
+      summary: 'Register the runner, or say that it lives, and renew all its leases.',
+      service: 'coordinator',
+      input: z.object({ ...runnerProcess, offer: runnerOfferSchema, leases: z.array(leaseSchema) }),
+      output: z.object({ leaseSeconds: z.number(), orders: ordersSchema }),
+    },
+    deregister: {
+      summary: 'Leave. Runs that the runner still holds go back to the queue.',
+      service: 'coordinator',
+      input: z.object(runnerProcess),
+      output: nothing,
+    },
+    startRun: {
+      summary: 'Take up a lease. No work may begin before this is answered.',
+      service: 'coordinator',
+      input: leaseSchema,
+      output: assignmentSchema,
+    },
+    reportWaiting: {
+      summary: 'Say what a run waits for, or with null that it goes on.',
+      service: 'coordinator',
+      input: leaseSchema.extend({ waitingFor: z.string().max(2000).nullable() }),
+      output: nothing,
+    },
+    reportClone: {
+      summary: "Say how cloning or fetching a run's repository went.",
+      service: 'coordinator',
+      input: leaseSchema.extend({
+        status: z.enum(CLONE_STATUSES),
+        error: z.string().max(LIMITS.summary).optional(),
+      }),
+      output: nothing,
+    },
+    findPassedCheck: {
+      summary: 'Ask whether a check has already passed on a tree, in this plan.',
+      service: 'coordinator',
+      input: leaseSchema.extend(checkedTree),
+      output: z.object({ passed: z.boolean() }),
+    },
+    recordPassedCheck: {
+      summary: 'Record that a check passed on a tree.',
+      service: 'coordinator',
+      input: leaseSchema.extend(checkedTree),
+      output: nothing,
+    },
+    recordLanding: {
+      summary: 'Record the commit that a merge is about to push. From then on the run cannot be cancelled.',
+      service: 'coordinator',
+      // Null takes the record back, after a push that certainly did not happen.
+      input: leaseSchema.extend({ landing: landingSchema.nullable() }),
+      // False when the run is being cancelled: push nothing.
+      output: z.object({ recorded: z.boolean() }),
+    },
+    finishRun: {
+      summary: 'Report the outcome, once history has committed the whole transcript.',
+      service: 'coordinator',
+      input: leaseSchema.extend({ outcome: outcomeSchema, directory: z.string().max(4096) }),
+      output: nothing,
+    },
+    appendTranscript: {
+      summary: 'Store entries, in order. The answer comes once they are committed.',
+      service: 'history',
+      input: leaseSchema.extend({ projectId: slugSchema, entries: z.array(spooledEntrySchema) }),
+      output: nothing,
+    },
+  },
+  (_service, name) => SUBJECTS.runnerRequest(name),
+);

@@ -1,0 +1,135 @@
+import { z } from 'zod';
+import {
+  commandSchema,
+  demandsSchema,
+  durationSchema,
+  environmentSchema,
+  pageOf,
+  pageQuery,
+  prioritySchema,
+  promptSchema,
+  slugSchema,
+  tagsSchema,
+  uuidSchema,
+} from '../models/common';
+import { RUN_STATUSES, runSchema } from '../models/run';
+import { runnerSchema } from '../models/runner';
+import { transcriptEntrySchema } from '../models/transcript';
+import { declareOperations } from './operation';
+
+const projectId = slugSchema;
+const runId = uuidSchema;
+const runFilter = {
+  status: z.enum(RUN_STATUSES).optional(),
+  agentId: slugSchema.optional(),
+  planId: uuidSchema.optional(),
+  taskId: uuidSchema.optional(),
+  ...pageQuery,
+};
+
+export const runOperations = declareOperations({
+  createRun: {
+    summary: 'Run one command, or one prompt, outside any plan.',
+    service: 'coordinator',
+    method: 'POST',
+    path: '/api/projects/:projectId/agent-runs',
+    role: 'operator',
+    creates: true,
+    input: z.strictObject({
+      projectId,
+      command: commandSchema.optional(),
+      prompt: promptSchema.optional(),
+      agent: slugSchema.optional(),
+      tags: tagsSchema.optional(),
+      demands: demandsSchema.optional(),
+      priority: prioritySchema.optional(),
+      timeout: durationSchema.optional(),
+      env: environmentSchema.optional(),
+    }),
+    output: runSchema,
+  },
+  listRuns: {
+    summary: "List a project's runs, newest first.",
+    service: 'coordinator',
+    method: 'GET',
+    path: '/api/projects/:projectId/agent-runs',
+    role: 'viewer',
+    input: z.strictObject({ projectId, ...runFilter }),
+    output: pageOf(runSchema),
+  },
+  searchRuns: {
+    summary: 'List the runs of all projects, newest first.',
+    service: 'coordinator',
+    method: 'GET',
+    path: '/api/agent-runs',
+    role: 'viewer',
+    input: z.strictObject({
+      projectId: projectId.optional(),
+      idPrefix: z
+        .string()
+        .regex(/^[0-9a-f-]{1,36}$/, 'Must be the start of an id.')
+        .optional(),
+      ...runFilter,
+    }),
+    output: pageOf(runSchema),
+  },
+  getRun: {
+    summary: 'Read a run. A pending one says why no runner takes it.',
+    service: 'coordinator',
+    method: 'GET',
+    path: '/api/projects/:projectId/agent-runs/:runId',
+    role: 'viewer',
+    input: z.strictObject({ projectId, runId }),
+    output: runSchema,
+  },
+  cancelRun: {
+    summary: 'Cancel a run and kill its processes. It reads as cancelled once they are gone.',
+    service: 'coordinator',
+    method: 'POST',
+    path: '/api/projects/:projectId/agent-runs/:runId/cancel',
+    role: 'operator',
+    input: z.strictObject({ projectId, runId }),
+    output: runSchema,
+  },
+  getTranscript: {
+    summary: "Read a run's output and transcript, oldest first, while it goes or afterwards.",
+    service: 'gateway',
+    method: 'GET',
+    path: '/api/projects/:projectId/agent-runs/:runId/transcript',
+    role: 'viewer',
+    input: z.strictObject({
+      projectId,
+      runId,
+      ...pageQuery,
+      wait: z.coerce
+        .number<number>()
+        .min(0)
+        .max(20)
+        .default(0)
+        .describe('Seconds to wait for an entry when there is none yet and the run is not finished.'),
+    }),
+    output: z.object({
+      items: z.array(transcriptEntrySchema),
+      nextCursor: z.string().nullable(),
+      complete: z.boolean().describe('The run is finished and these are its last entries.'),
+    }),
+  },
+  listRunners: {
+    summary: 'List runners, oldest first. One that has been offline for a day is forgotten.',
+    service: 'coordinator',
+    method: 'GET',
+    path: '/api/runners',
+    role: 'viewer',
+    input: z.strictObject(pageQuery),
+    output: pageOf(runnerSchema),
+  },
+  joinRunners: {
+    summary: 'Get the NATS address and login with which a runner connects.',
+    service: 'gateway',
+    method: 'POST',
+    path: '/api/runners/join',
+    role: 'runner',
+    input: z.strictObject({}),
+    output: z.object({ natsUrl: z.string() }),
+  },
+});

@@ -1,0 +1,14 @@
+/** Replaces what PostgreSQL cannot store as text: NUL and halves of surrogate pairs. */
+export function storableText(text: string): string {
+  return text.toWellFormed().replaceAll('\0', '\uFFFD');
+}
+
+/** The start of a text, at most `length` long, with an ellipsis where it was cut. */
+export function headOf(text: string, length: number): string {
+  return text.length <= length ? text : `${text.slice(0, length - 1).toWellFormed()}…`;
+}
+
+/** The end of a text, at most `length` long, with an ellipsis where it was cut. */
+export function tailOf(text: string, length: number): string {
+  return text.length <= length ? text : `…${text.slice(text.length - length + 1).toWellFormed()}`;
+}

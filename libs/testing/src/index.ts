@@ -1,0 +1,4 @@
+export * from './eventually';
+export * from './model-server';
+export * from './sandbox';
+export * from './servers';
