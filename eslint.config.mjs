@@ -10,7 +10,7 @@ const mayImport = {
   service: ['contracts', 'shared', 'platform'],
   runner: ['contracts', 'shared', 'machine'],
   cli: ['contracts', 'shared', 'machine', 'platform'],
-  testing: ['contracts', 'shared', 'machine', 'platform'],
+  testing: ['contracts', 'shared', 'machine', 'platform', 'testing'],
   e2e: ['contracts', 'shared', 'machine', 'platform'],
 };
 
