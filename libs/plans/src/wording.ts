@@ -1,0 +1,17 @@
+import { headOf } from '@muster/contracts';
+
+/** Text on one line, without control characters, cut to `maxLength` with an ellipsis. */
+export function oneLine(text: string, maxLength: number): string {
+  const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
+  return line.length <= maxLength ? line : `${headOf(line, maxLength - 1).trimEnd()}…`;
+}
+
+export function quoted(text: string): string {
+  return `"${oneLine(text, 200)}"`;
+}
+
+/** The first few items, and how many are left out. */
+export function listed(items: readonly string[], shown = 5): string {
+  const rest = items.length - shown;
+  return items.slice(0, shown).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
+}
