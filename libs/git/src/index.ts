@@ -1,0 +1,7 @@
+export * from './changes';
+export type { Environment } from './environment';
+export * from './git';
+export * from './push';
+export * from './refs';
+export * from './repository';
+export * from './saved-work';
