@@ -5,3 +5,7 @@ import { join, resolve } from 'node:path';
 export function musterHome(env: NodeJS.ProcessEnv = process.env): string {
   return env.MUSTER_HOME ? resolve(env.MUSTER_HOME) : join(homedir(), '.muster');
 }
+
+export function logFile(home: string, name: string): string {
+  return join(home, 'logs', `${name}.log`);
+}

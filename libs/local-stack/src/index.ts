@@ -1,1 +1,10 @@
-export * from './home';
+export { readConnection } from './connection';
+export { musterHome } from './home';
+export { PortPicker, tellsOfTakenPort } from './ports';
+export { KeptProcess } from './processes/kept-process';
+export { newSecrets } from './secrets';
+export { pickServerPorts, serverEnv, type ServerEnv, serverProcesses } from './servers';
+export { natsConfiguration } from './servers/nats';
+export { POSTGRES_USER } from './servers/postgres';
+export { requirePrograms, type ServerName, SERVERS } from './servers/programs';
+export { redisConfiguration } from './servers/redis';

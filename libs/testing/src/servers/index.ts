@@ -1,1 +1,2 @@
-export {};
+export * from './test-servers';
+export * from './test-stack';
