@@ -6,6 +6,15 @@ export function musterHome(env: NodeJS.ProcessEnv = process.env): string {
   return env.MUSTER_HOME ? resolve(env.MUSTER_HOME) : join(homedir(), '.muster');
 }
 
+export function logsFolder(home: string): string {
+  return join(home, 'logs');
+}
+
 export function logFile(home: string, name: string): string {
-  return join(home, 'logs', `${name}.log`);
+  return join(logsFolder(home), `${name}.log`);
+}
+
+/** Holds the lock and the record of what runs. */
+export function runFolder(home: string): string {
+  return join(home, 'run');
 }

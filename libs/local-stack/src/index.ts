@@ -1,5 +1,5 @@
 export { readConnection } from './connection';
-export { musterHome } from './home';
+export { logsFolder, musterHome } from './home';
 export { PortPicker, tellsOfTakenPort } from './ports';
 export { KeptProcess } from './processes/kept-process';
 export { newSecrets } from './secrets';
@@ -8,3 +8,10 @@ export { natsConfiguration } from './servers/nats';
 export { POSTGRES_USER } from './servers/postgres';
 export { requirePrograms, type ServerName, SERVERS } from './servers/programs';
 export { redisConfiguration } from './servers/redis';
+export { install } from './setup/install';
+export { neededInstallation } from './setup/installation';
+export { type Launch, launchStack, type OwnSupervisor } from './supervisor/launch';
+export { DEFAULT_PORT, type StackOptions } from './supervisor/options';
+export { stackStatus, type StackStatus } from './supervisor/status';
+export { cleanUp, stopLocalStack } from './supervisor/stop';
+export { supervise } from './supervisor/supervise';

@@ -1,4 +1,4 @@
-import { closeSync, fstatSync, ftruncateSync, openSync, readdirSync, readSync } from 'node:fs';
+import { closeSync, existsSync, fstatSync, ftruncateSync, openSync, readdirSync, readSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { makePrivateFolder, writePrivateFile } from './files';
 
@@ -28,6 +28,7 @@ function readText(descriptor: number, start: number, end: number): string {
 
 /** The last lines of a log, of those written from byte `since` on. */
 export function logTail(file: string, since = 0): string {
+  if (!existsSync(file)) return '';
   const text = withLog(file, (descriptor, size) =>
     readText(descriptor, Math.max(since <= size ? since : 0, size - TAIL_BYTES), size),
   );

@@ -1,3 +1,40 @@
 import type { Command } from 'commander';
+import { wholeNumber } from '../support/arguments';
+import type { UpFlags } from './up';
 
-export function addStackCommands(_program: Command): void {}
+const YES = ['-y, --yes', 'install missing servers without asking'] as const;
+const MAX_SLOTS = 1024;
+
+export function addStackCommands(program: Command): void {
+  program
+    .command('up')
+    .description('Start the local stack: PostgreSQL, NATS, Redis, the services and a runner.')
+    .option('-d, --detach', 'return once it is ready, and leave it running')
+    .option('--port <n>', 'the port of the API; 0 picks a free one (default: 8765)', wholeNumber(0, 65_535))
+    .option('--slots <n>', 'how many runs the runner takes at once (default: 4)', wholeNumber(1, MAX_SLOTS))
+    .option('--no-runner', 'start no runner')
+    .option('--split', 'run each service in a process of its own')
+    .option(...YES)
+    .action(async (flags: UpFlags) => (await import('./up')).up(flags));
+
+  program
+    .command('down')
+    .description('Stop the local stack. Unfinished plans go on at the next start.')
+    .action(async () => (await import('./down')).down());
+
+  program
+    .command('status')
+    .description('Show the local stack and its processes. Exits 1 unless it is running.')
+    .option('--json', 'print one JSON document')
+    .action(async (flags: { json?: boolean }) => (await import('./status')).status(flags));
+
+  program
+    .command('setup')
+    .description('Install PostgreSQL, NATS and Redis if they are missing, with apt or Homebrew.')
+    .option(...YES)
+    .action(async (flags: { yes?: boolean }) => (await import('./setup')).setup(flags));
+
+  program
+    .command('supervise <options>', { hidden: true })
+    .action(async (options: string) => process.exit(await (await import('./supervise')).supervise(options)));
+}

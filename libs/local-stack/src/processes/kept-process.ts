@@ -1,14 +1,19 @@
 import { messageOf } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { z } from 'zod';
 import { logFile } from '../home';
 import { StackError } from '../stack-error';
 import { type Child, type Command, startChild } from './child';
-import type { Identity, StopPolicy } from './identity';
+import { identitySchema, type StopPolicy, stopPolicySchema } from './identity';
 
 const FIRST_DELAY_MS = 100;
 const MAX_DELAY_MS = 10_000;
 /** A process that lived this long was healthy, so its back-off starts anew. */
 const HEALTHY_AFTER_MS = 10_000;
+
+/** What another process needs in order to find and end one of ours. */
+export const processRecordSchema = identitySchema.extend({ name: z.string(), stop: stopPolicySchema });
+export type ProcessRecord = z.infer<typeof processRecordSchema>;
 
 export interface ProcessSpec {
   name: string;
@@ -17,7 +22,7 @@ export interface ProcessSpec {
   prepare?: (run: (command: Command) => Promise<void>) => void | Promise<void>;
 }
 
-export interface ProcessListener {
+interface ProcessListener {
   onStart?: () => void;
   /** Called when the process ends unasked. It is then started again, unless `stop` is called. */
   onDeath: (error: StackError) => void;
@@ -41,15 +46,18 @@ export class KeptProcess {
     this.kept = this.keep();
   }
 
-  /** What another process needs in order to find and end this one. */
-  get record(): (Identity & { name: string; stop: StopPolicy }) | undefined {
+  get name(): string {
+    return this.spec.name;
+  }
+
+  get record(): ProcessRecord | undefined {
     const identity = this.current?.child.identity;
-    return this.current && identity && { name: this.spec.name, ...identity, stop: this.current.stop };
+    return this.current && identity && { name: this.name, ...identity, stop: this.current.stop };
   }
 
   /** A sentence about the process, followed by the end of its log. */
   describe(what: string): string {
-    const { name } = this.spec;
+    const { name } = this;
     const tail = this.current?.child.tail();
     const log = tail ? ` The end of ${logFile(this.home, name)}:\n${tail.replace(/^/gm, '  ')}` : '';
     return `${name} ${what}.${log}`;
@@ -77,6 +85,7 @@ export class KeptProcess {
   /** Gives the cause of its end. */
   private async liveOnce(): Promise<string> {
     try {
+      // Always awaited, so that `onStart` is never called from within the constructor.
       await this.spec.prepare?.(async (command) => {
         const { succeeded, how } = await this.run(command);
         if (!succeeded)
@@ -84,13 +93,13 @@ export class KeptProcess {
       });
       return this.describe((await this.run(this.spec.command)).how);
     } catch (error) {
-      return error instanceof StackError ? error.message : `${this.spec.name} failed: ${messageOf(error)}`;
+      return error instanceof StackError ? error.message : `${this.name} failed: ${messageOf(error)}`;
     }
   }
 
   private run(command: Command): Child['ended'] {
     this.stopping.signal.throwIfAborted();
-    const child = startChild(command, logFile(this.home, this.spec.name));
+    const child = startChild(command, logFile(this.home, this.name));
     this.current = { child, stop: command.stop };
     try {
       this.listener.onStart?.();

@@ -24,7 +24,7 @@ function subfolders(parent: string, prefix: string): string[] {
 }
 
 /** PATH, then where package managers put servers without adding them to it, newest version first. */
-export function searchFolders(env: NodeJS.ProcessEnv = process.env): string[] {
+function searchFolders(): string[] {
   const postgresRoots = [
     ...subfolders('/usr/lib/postgresql', ''),
     ...subfolders('/usr', 'pgsql-'),
@@ -32,7 +32,7 @@ export function searchFolders(env: NodeJS.ProcessEnv = process.env): string[] {
     ...subfolders('/Applications/Postgres.app/Contents/Versions', ''),
   ];
   return [
-    ...(env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder)),
+    ...(process.env.PATH ?? '').split(delimiter).filter((folder) => isAbsolute(folder)),
     ...[...HOMEBREW, '/usr'].flatMap((prefix) => [join(prefix, 'bin'), join(prefix, 'sbin')]),
     ...postgresRoots.map((root) => join(root, 'bin')),
   ];

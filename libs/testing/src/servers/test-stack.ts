@@ -1,19 +1,12 @@
 import { type Connection, createClient, type MusterClient } from '@muster/client';
-import { readConnection } from '@muster/local-stack';
+import { readConnection, type StackStatus } from '@muster/local-stack';
 import type { Sandbox } from '../sandbox';
-
-export interface TestStackStatus {
-  url: string | null;
-  state: string;
-  supervisorPid: number | null;
-  processes: { name: string; pid: number }[];
-}
 
 export interface TestStack {
   connection: Connection;
   client: MusterClient;
   /** What `muster status --json` prints. */
-  status(): Promise<TestStackStatus>;
+  status(): Promise<StackStatus>;
   stop(): Promise<void>;
 }
 
@@ -37,7 +30,7 @@ export async function startStack(
     client: createClient(connection),
     async status() {
       const { stdout } = await sandbox.muster(['status', '--json'], { env });
-      return JSON.parse(stdout) as TestStackStatus;
+      return JSON.parse(stdout) as StackStatus;
     },
     stop: () => muster('down'),
   };

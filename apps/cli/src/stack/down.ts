@@ -1,0 +1,7 @@
+import { musterHome } from '@muster/local-stack';
+import { say } from '../support/output';
+import { stopStack } from './start';
+
+export async function down(): Promise<void> {
+  say((await stopStack()) ? 'Muster is down.' : `No stack is running in ${musterHome()}.`);
+}

@@ -1,0 +1,55 @@
+import {
+  cleanUp,
+  DEFAULT_PORT,
+  logsFolder,
+  musterHome,
+  type OwnSupervisor,
+  stackStatus,
+} from '@muster/local-stack';
+import { join } from 'node:path';
+import { CliError } from '../support/exit';
+import { colors, print, say } from '../support/output';
+import { DEFAULT_SLOTS, ensureStack } from './start';
+import { type StackFlags, unmetFlags } from './unmet-flags';
+
+export interface UpFlags extends StackFlags {
+  detach?: boolean;
+  yes?: boolean;
+}
+
+function reportAlreadyUp(url: string, flags: UpFlags): void {
+  print(`Muster is already up at ${colors.cyan(url)}`);
+  const { options, callerPid } = stackStatus(musterHome());
+  const unmet = options ? unmetFlags(flags, options, url) : [];
+  if (unmet.length > 0) say(`It runs with ${unmet.join('; ')}. To change that, run "muster down" first.`);
+  if (callerPid) say(`It stops when the command that started it ends (pid ${callerPid}).`);
+}
+
+async function stayUntilStopped(supervisor: OwnSupervisor): Promise<void> {
+  // Under npm, one Ctrl-C arrives twice: from the terminal, and passed on by npm.
+  let asked = false;
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
+    process.on(signal, () => {
+      if (!asked) say('Stopping…');
+      asked = true;
+      supervisor.askToStop();
+    });
+  }
+  say('Press Ctrl-C to stop it.');
+  if (await supervisor.ended()) return say('Muster is down.');
+  await cleanUp(musterHome());
+  throw new CliError(`The supervisor died, so the stack was stopped. See ${logsFolder(musterHome())}.`);
+}
+
+export async function up(flags: UpFlags): Promise<void> {
+  const { port = DEFAULT_PORT, slots = DEFAULT_SLOTS, split = false } = flags;
+  const runner = flags.runner ? { slots, directory: process.cwd() } : undefined;
+  const { connection, supervisor } = await ensureStack({ port, runner, split }, flags.yes);
+  if (!supervisor) return reportAlreadyUp(connection.url, flags);
+
+  if (flags.detach) await supervisor.keepUp();
+  print(`Muster is up at ${colors.cyan(connection.url)}`);
+  say(`Its token is in ${join(musterHome(), 'connection.json')}.`);
+  if (flags.detach) say('Stop it with "muster down".');
+  else await stayUntilStopped(supervisor);
+}

@@ -1,0 +1,80 @@
+import { SERVICES } from '@muster/contracts';
+import type { Connection } from '../connection';
+import { LOOPBACK } from '../ports';
+import type { ProcessSpec } from '../processes/kept-process';
+import type { ServerEnv } from '../servers';
+import type { StackOptions } from './options';
+
+const FOR_SERVICES = /^(PATH|HOME|TZ|TMPDIR|LANG|MUSTER_LOG_LEVEL|MUSTER_LEASE_SECONDS)$/;
+const SERVER_LOGINS =
+  /^MUSTER_((POSTGRES|NATS|RUNNER_NATS|REDIS|\w+_DATABASE)_URL|ADMIN_TOKEN|\w+_PASSWORD)$/;
+
+export interface MusterSettings {
+  home: string;
+  options: StackOptions;
+  port: number;
+  connection: Connection;
+  servers: ServerEnv;
+  userEnv: NodeJS.ProcessEnv;
+}
+
+/** This same program, with other arguments. */
+export function musterCommand(...args: string[]): { program: string; args: string[] } {
+  return { program: process.execPath, args: [process.argv[1] ?? '', ...args] };
+}
+
+function only(env: NodeJS.ProcessEnv, keep: (name: string) => boolean): NodeJS.ProcessEnv {
+  return Object.fromEntries(Object.entries(env).filter(([name]) => keep(name)));
+}
+
+function serviceProcess(
+  service: string,
+  { home, port, connection, servers, userEnv }: MusterSettings,
+): ProcessSpec {
+  const { MUSTER_REDIS_URL, MUSTER_RUNNER_NATS_URL, ...common } = servers;
+  const hosts = (name: string): boolean => service === name || service === 'all';
+  const env = {
+    ...only(userEnv, (name) => FOR_SERVICES.test(name)),
+    ...common,
+    ...(hosts('scheduler') && { MUSTER_REDIS_URL }),
+    ...(hosts('gateway') && {
+      MUSTER_HOST: LOOPBACK,
+      MUSTER_PORT: String(port),
+      MUSTER_ADMIN_TOKEN: connection.token,
+      MUSTER_RUNNER_NATS_URL,
+    }),
+  };
+  return {
+    name: service === 'all' ? 'services' : service,
+    command: {
+      ...musterCommand('serve', service),
+      cwd: home,
+      env,
+      stop: { signal: 'SIGTERM', graceMs: 15_000 },
+    },
+  };
+}
+
+/** The services and the local runner, each with only the secrets that it needs. */
+export function musterProcesses(settings: MusterSettings): ProcessSpec[] {
+  const { home, options, connection, userEnv } = settings;
+  const services = (options.split ? SERVICES : ['all']).map((name) => serviceProcess(name, settings));
+  if (!options.runner) return services;
+
+  const runner: ProcessSpec = {
+    name: 'runner',
+    command: {
+      ...musterCommand('runner', '--slots', String(options.runner.slots), '--local'),
+      cwd: options.runner.directory,
+      env: {
+        ...only(userEnv, (name) => !SERVER_LOGINS.test(name)),
+        MUSTER_URL: connection.url,
+        MUSTER_TOKEN: connection.token,
+        MUSTER_HOME: home,
+      },
+      // SIGTERM would wait for its runs; SIGINT hands them back.
+      stop: { signal: 'SIGINT', graceMs: 20_000 },
+    },
+  };
+  return [...services, runner];
+}

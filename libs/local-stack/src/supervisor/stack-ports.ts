@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { z } from 'zod';
+import { readJsonFile, writeJsonFile } from '../files';
+import { LOOPBACK, PortPicker, whyPortIsUnusable } from '../ports';
+import { pickServerPorts } from '../servers';
+import { StackError } from '../stack-error';
+import { DEFAULT_PORT } from './options';
+
+const port = z.int().min(1).max(65_535);
+const stackPortsSchema = z.object({ gateway: port, postgres: port, nats: port, redis: port });
+export type StackPorts = z.infer<typeof stackPortsSchema>;
+
+const portsFile = (home: string): string => join(home, 'ports.json');
+
+async function requireFree(wanted: number): Promise<void> {
+  const why = await whyPortIsUnusable(wanted);
+  if (!why) return;
+  const problem = why === 'EADDRINUSE' ? 'is already in use' : `cannot be used (${why})`;
+  throw new StackError(
+    `Port ${wanted} on ${LOOPBACK} ${problem}. Choose another with --port N, or any free one with --port 0.`,
+  );
+}
+
+/** Prefers the last start's ports, so that runners which joined then find their way back. */
+export async function chooseStackPorts(home: string, wanted: number | undefined): Promise<StackPorts> {
+  if (wanted) await requireFree(wanted);
+  const last = readJsonFile(portsFile(home), stackPortsSchema);
+  const picker = new PortPicker();
+  const gateway = await picker.pick(...(wanted === undefined ? [last?.gateway, DEFAULT_PORT] : [wanted]));
+  return { gateway: wanted || gateway, ...(await pickServerPorts(picker, last)) };
+}
+
+export function rememberPorts(home: string, ports: StackPorts): void {
+  writeJsonFile(portsFile(home), ports);
+}
