@@ -1,3 +1,14 @@
-export { type CheckedPlan, checkPlan } from './check/check-plan';
+export { checkPlan } from './check/check-plan';
+export type { PlanFormat } from './formats/format';
+export { criticalPath } from './graph/critical-path';
 export { type GraphNode, planGraph } from './graph/plan-graph';
+// Only the file knows its spec-kit stories, so for `--until` pass `until` to `readPlan`.
+export { selectUntil } from './graph/select-until';
+export { planJsonSchema } from './json-schema';
+export { applyProjectFile, readProjectFile } from './project-file';
+export { type ReadPlan, readPlan } from './read-plan';
+export { drawPlan } from './show/drawing';
+export { toMermaid } from './show/mermaid';
+export { toYaml } from './show/yaml';
 export { taskTitle } from './task-title';
+export { writeBack } from './write-back';

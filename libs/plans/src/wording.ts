@@ -2,8 +2,13 @@ import { headOf } from '@muster/contracts';
 
 /** Text on one line, without control characters, cut to `maxLength` with an ellipsis. */
 export function oneLine(text: string, maxLength: number): string {
-  const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
-  return line.length <= maxLength ? line : `${headOf(line, maxLength - 1).trimEnd()}…`;
+  return headOf(
+    text
+      .normalize()
+      .replace(/[\s\p{Cc}]+/gu, ' ')
+      .trim(),
+    maxLength,
+  );
 }
 
 export function quoted(text: string): string {

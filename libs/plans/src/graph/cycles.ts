@@ -25,7 +25,7 @@ export function dependencyOrder(links: Links): string[] {
 }
 
 /** Groups of keys that all wait for each other (Kosaraju's algorithm), groups of one included. */
-function knotsOf(links: Links): Set<string>[] {
+export function knotsOf(links: Links): Set<string>[] {
   const waiters = new Map<string, string[]>([...links.keys()].map((key) => [key, []]));
   for (const [key, waitsFor] of links) for (const other of waitsFor) waiters.get(other)?.push(key);
 
