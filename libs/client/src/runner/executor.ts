@@ -40,3 +40,8 @@ export interface RunContext {
  * outcome and only the returned `result` is kept, except that a merge that has landed stays completed.
  */
 export type Executor = (context: RunContext) => Promise<Outcome>;
+
+/** An executor for which returning a summary, or nothing, is enough to complete the run. */
+export type FunctionExecutor = (
+  context: RunContext,
+) => Outcome | string | undefined | Promise<Outcome | string | undefined> | Promise<void>;

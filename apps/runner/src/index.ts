@@ -1,0 +1,1 @@
+export { runRunner, type RunRunnerOptions } from './run-runner';

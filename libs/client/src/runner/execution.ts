@@ -1,0 +1,98 @@
+import {
+  type Assignment,
+  type InputOf,
+  type Lease,
+  messageOf,
+  type Operation,
+  type Outcome,
+  type OutputOf,
+  runnerProtocol,
+} from '@muster/contracts';
+import { AwakeTimer } from './awake-timer';
+import type { Executor, RunContext, StopReason } from './executor';
+import { cleanOutcome, failed, outcomeAfterStop } from './outcomes';
+import type { Secrets } from './secrets';
+
+/** How long an executor has to return once its signal is aborted. After that the run ends without it. */
+const CLEAN_UP_MS = 30_000;
+
+export interface ExecutionOptions extends Pick<RunContext, 'assignment' | 'directory' | 'write'> {
+  controller: AbortController;
+  secrets: Secrets;
+  askUnderLease<Op extends Operation>(op: Op, input: Omit<InputOf<Op>, keyof Lease>): Promise<OutputOf<Op>>;
+}
+
+/** One call of an executor: its context, its timeout, and what its ending means. */
+export class Execution {
+  private timeout?: AwakeTimer;
+  private readonly waits: { reason: string }[] = [];
+  private waitReports: Promise<unknown> = Promise.resolve();
+
+  constructor(private readonly options: ExecutionOptions) {}
+
+  /** Gives the outcome to report, or nothing if the run is to go back to the queue. */
+  async run(executor: Executor): Promise<Outcome | undefined> {
+    const { assignment, controller } = this.options;
+    const { signal } = controller;
+    const returned = signal.aborted ? undefined : await this.callWithinLimits(executor, assignment);
+    return signal.aborted ? outcomeAfterStop(signal.reason as StopReason, assignment, returned) : returned;
+  }
+
+  private async callWithinLimits(executor: Executor, assignment: Assignment): Promise<Outcome | undefined> {
+    const { controller } = this.options;
+    if (assignment.timeoutSeconds) {
+      const stop = (): void => controller.abort('timeout' satisfies StopReason);
+      this.timeout = new AwakeTimer(assignment.timeoutSeconds * 1000, stop);
+    }
+    let cleanUp: NodeJS.Timeout | undefined;
+    const abandoned = new Promise<undefined>((resolve) => {
+      controller.signal.addEventListener('abort', () => {
+        cleanUp = setTimeout(() => resolve(undefined), CLEAN_UP_MS).unref();
+      });
+    });
+    const returned = await Promise.race([this.call(executor), abandoned]);
+    clearTimeout(cleanUp);
+    this.timeout?.pause();
+    this.timeout = undefined;
+    return returned;
+  }
+
+  private async call(executor: Executor): Promise<Outcome> {
+    const { assignment, directory, controller, write, askUnderLease, secrets } = this.options;
+    const context: RunContext = {
+      assignment,
+      directory,
+      signal: controller.signal,
+      write,
+      waitFor: (reason, condition) => this.waitFor(reason, condition),
+      ask: (name, input) => askUnderLease(runnerProtocol[name], input),
+    };
+    try {
+      return cleanOutcome(await executor(context), secrets);
+    } catch (error) {
+      return cleanOutcome(failed('executor_error', messageOf(error)), secrets);
+    }
+  }
+
+  private async waitFor<T>(reason: string, condition: () => Promise<T>): Promise<T> {
+    const wait = { reason };
+    this.waits.push(wait);
+    this.timeout?.pause();
+    this.reportWait();
+    try {
+      return await condition();
+    } finally {
+      this.waits.splice(this.waits.indexOf(wait), 1);
+      if (this.waits.length === 0) this.timeout?.resume();
+      this.reportWait();
+    }
+  }
+
+  /** In order, and in the background: the work does not wait to be shown as waiting. */
+  private reportWait(): void {
+    const waitingFor = this.waits.at(-1)?.reason ?? null;
+    this.waitReports = this.waitReports
+      .then(() => this.options.askUnderLease(runnerProtocol.reportWaiting, { waitingFor }))
+      .catch(() => undefined);
+  }
+}

@@ -1,0 +1,149 @@
+import {
+  type Assignment,
+  hasErrorCode,
+  headOf,
+  type InputOf,
+  type Lease,
+  messageOf,
+  MusterError,
+  type Operation,
+  type Outcome,
+  type OutputOf,
+  runnerProtocol,
+  storableText,
+} from '@muster/contracts';
+import { setMaxListeners } from 'node:events';
+import { Execution } from './execution';
+import type { Executor, StopReason } from './executor';
+import type { Link } from './link';
+import type { RunnerLog } from './log';
+import { cleanOutcome, failed } from './outcomes';
+import type { Secrets } from './secrets';
+import type { Spool } from './transcript/spool';
+import type { SpoolOwner } from './transcript/spool-file';
+import { TranscriptWriter } from './transcript/transcript-writer';
+
+/** The shortest limit on free text in a request under a lease. */
+const REQUEST_TEXT_LENGTH = 2000;
+
+/** What the runs of one runner share. */
+export interface RunServices {
+  link: Pick<Link, 'ask'>;
+  secrets: Secrets;
+  log: RunnerLog;
+  execute: Executor;
+  directoryOf(assignment: Assignment): string;
+  openSpool(owner: SpoolOwner): Spool;
+}
+
+/** One lease, from the order to start until its outcome is accepted or it is lost. */
+export class HeldRun {
+  /** Never rejects. */
+  readonly done: Promise<void>;
+  private isWorking = false;
+  private readonly work = new AbortController();
+  private readonly leaseEnd = new AbortController();
+
+  /** `predecessors` settles once nothing of an earlier lease on the same run is left on this runner. */
+  constructor(
+    readonly lease: Lease,
+    private readonly services: RunServices,
+    predecessors: Promise<unknown>,
+  ) {
+    setMaxListeners(0, this.work.signal, this.leaseEnd.signal);
+    this.done = predecessors
+      .then(() => this.carryOut())
+      .catch((error: unknown) => services.log.warn({ ...lease, reason: messageOf(error) }, 'Run dropped'))
+      .finally(() => this.endLease());
+  }
+
+  get isLeased(): boolean {
+    return !this.leaseEnd.signal.aborted;
+  }
+
+  stop(reason: StopReason): void {
+    this.work.abort(reason);
+  }
+
+  /** The lease has ended: stops the work and reports nothing. */
+  revoke(): void {
+    this.stop('lease_lost');
+    this.endLease();
+  }
+
+  /** The lease may have ended. Work must stop, but an outcome that is ready is still worth offering. */
+  abandonWork(): void {
+    if (this.isWorking) this.revoke();
+  }
+
+  private endLease(): void {
+    this.leaseEnd.abort(new MusterError('stale_lease', 'The lease on this run has ended.'));
+  }
+
+  private async carryOut(): Promise<void> {
+    const { secrets, log } = this.services;
+    const assignment = await this.ask(runnerProtocol.startRun, {});
+    const fields = { ...this.lease, kind: assignment.work.kind, task: assignment.labels?.taskKey };
+    log.info(fields, 'Run started');
+
+    const directory = this.services.directoryOf(assignment);
+    const spool = this.services.openSpool({ ...this.lease, projectId: assignment.projectId });
+    const transcript = new TranscriptWriter(spool, secrets);
+    const { signal } = this.work;
+    signal.addEventListener('abort', () => spool.releaseWriters());
+
+    this.isWorking = true;
+    const outcome = await new Execution({
+      assignment,
+      directory,
+      secrets,
+      controller: this.work,
+      askUnderLease: (operation, input) => this.ask(operation, this.cleanRequest(input)),
+      write: async (entry) => {
+        transcript.write(entry);
+        if (!signal.aborted) await spool.hasRoom();
+      },
+    }).run(this.services.execute);
+    this.isWorking = false;
+
+    const isWhole = await transcript.close();
+    if (!outcome || !isWhole) return log.info({ ...fields, reason: signal.reason }, 'Run given back');
+    await this.report(outcome, directory);
+    log.info({ ...fields, status: outcome.status }, 'Run finished');
+  }
+
+  private async report(outcome: Outcome, directory: string): Promise<void> {
+    try {
+      await this.ask(runnerProtocol.finishRun, { outcome, directory });
+    } catch (error) {
+      if (!hasErrorCode(error, 'invalid_input', 'too_large')) throw error;
+      const refusal = failed('executor_error', `The run's outcome was refused: ${error.message}`);
+      await this.ask(runnerProtocol.finishRun, {
+        outcome: cleanOutcome(refusal, this.services.secrets),
+        directory,
+      });
+    }
+  }
+
+  /** Texts such as git's errors are shown to users, and may hold anything. */
+  private cleanRequest<Input extends object>(input: Input): Input {
+    const clean = (value: unknown): unknown =>
+      typeof value === 'string'
+        ? headOf(storableText(this.services.secrets.mask(value)), REQUEST_TEXT_LENGTH)
+        : value;
+    return Object.fromEntries(Object.entries(input).map(([name, value]) => [name, clean(value)])) as Input;
+  }
+
+  private async ask<Op extends Operation>(
+    operation: Op,
+    input: Omit<InputOf<Op>, keyof Lease>,
+  ): Promise<OutputOf<Op>> {
+    try {
+      const leased = { ...input, ...this.lease } as InputOf<Op>;
+      return await this.services.link.ask(operation, leased, this.leaseEnd.signal);
+    } catch (error) {
+      if (hasErrorCode(error, 'stale_lease')) this.revoke();
+      throw error;
+    }
+  }
+}

@@ -1,0 +1,10 @@
+import type { Executor } from './executor';
+
+/** What a runner can do, and how. */
+export interface Workshop {
+  /** Asked before each heartbeat, so the list may change. */
+  capabilities(): Promise<string[]>;
+  execute: Executor;
+  /** Told the keys of worktrees that no later stage needs. */
+  releaseWorkspaces?(keys: string[]): Promise<void>;
+}
