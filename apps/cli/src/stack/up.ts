@@ -25,7 +25,7 @@ function reportAlreadyUp(url: string, flags: UpFlags): void {
   if (callerPid) say(`It stops when the command that started it ends (pid ${callerPid}).`);
 }
 
-async function stayUntilStopped(supervisor: OwnSupervisor): Promise<void> {
+function stopOnSignals(supervisor: OwnSupervisor): void {
   // Under npm, one Ctrl-C arrives twice: from the terminal, and passed on by npm.
   let asked = false;
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) {
@@ -35,6 +35,9 @@ async function stayUntilStopped(supervisor: OwnSupervisor): Promise<void> {
       supervisor.askToStop();
     });
   }
+}
+
+async function stayUntilStopped(supervisor: OwnSupervisor): Promise<void> {
   say('Press Ctrl-C to stop it.');
   if (await supervisor.ended()) return say('Muster is down.');
   await cleanUp(musterHome());
@@ -48,6 +51,7 @@ export async function up(flags: UpFlags): Promise<void> {
   if (!supervisor) return reportAlreadyUp(connection.url, flags);
 
   if (flags.detach) await supervisor.keepUp();
+  else stopOnSignals(supervisor);
   print(`Muster is up at ${colors.cyan(connection.url)}`);
   say(`Its token is in ${join(musterHome(), 'connection.json')}.`);
   if (flags.detach) say('Stop it with "muster down".');

@@ -1,0 +1,28 @@
+import { RUNNER_PERMISSIONS, SERVICES } from '@muster/contracts';
+import { REPOSITORY_ROOT } from '@muster/testing';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { parse } from 'yaml';
+
+const text = readFileSync(join(REPOSITORY_ROOT, 'docker-compose.yml'), 'utf8');
+const { services, configs } = parse(text, { merge: true });
+
+test('each part has its own container and a health check', () => {
+  const checked = Object.keys(services).filter((name) => services[name].healthcheck?.test);
+  expect(checked).toEqual([...SERVICES, 'runner', 'postgres', 'nats', 'redis']);
+});
+
+test('only the gateway is published, on loopback', () => {
+  const published = Object.values(services).flatMap(({ ports }) => ports ?? []);
+  expect(published).toEqual([expect.stringMatching(/^127\.0\.0\.1:.*:8765$/)]);
+});
+
+test('no secret has a default', () => {
+  const afterEachSecret = [...text.matchAll(/\$\{\w+(?:PASSWORD|TOKEN)(.{2})/g)].map((match) => match[1]);
+  expect(new Set(afterEachSecret)).toEqual(new Set([':?']));
+});
+
+test("the runners' NATS user has the permissions of the contract", () => {
+  const { users } = JSON.parse(configs.nats.content).authorization;
+  expect(users.find(({ user }) => user === 'runner').permissions).toEqual(RUNNER_PERMISSIONS);
+});
