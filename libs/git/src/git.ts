@@ -10,6 +10,14 @@ const MAX_MESSAGE = 4000;
 /** A git operation that failed. The message is fit to show. */
 export class GitError extends Error {
   override readonly name = 'GitError';
+
+  /** `isFinal`: git hung or was ended, so trying again at once would not help. */
+  constructor(
+    message: string,
+    readonly isFinal = false,
+  ) {
+    super(message);
+  }
 }
 
 export interface GitSettings {
@@ -40,6 +48,8 @@ export interface GitResult {
   stdout: string;
   stderr: string;
   isCut: boolean;
+  /** It ran out of time, or Muster is stopping. */
+  wasEnded: boolean;
 }
 
 export function describeFailure(command: string, { stderr, stdout }: GitResult): string {
@@ -59,7 +69,7 @@ export class Git {
   /** Gives standard output without its last line break, or throws `GitError`. */
   async run(args: string[], options?: CommandOptions): Promise<string> {
     const result = await this.attempt(args, options);
-    if (!result.ok) throw new GitError(describeFailure(args[0] ?? '', result));
+    if (!result.ok) throw new GitError(describeFailure(args[0] ?? '', result), result.wasEnded);
     return result.stdout.replace(/\n$/, '');
   }
 
@@ -73,7 +83,8 @@ export class Git {
   async attempt(args: string[], options: CommandOptions = {}): Promise<GitResult> {
     const { cwd, env = process.env, gitDir, unattended = false, signal } = this.settings;
     const { timeoutMs = DEFAULT_TIMEOUT_MS, maxOutput = DEFAULT_MAX_OUTPUT } = options;
-    if (signal?.aborted) throw new GitError(`git ${args[0]} was not started, because Muster is stopping.`);
+    if (signal?.aborted)
+      throw new GitError(`git ${args[0]} was not started, because Muster is stopping.`, true);
 
     const config = Object.entries({ ...FIXED_CONFIG, ...options.config });
     const child = execa('git', [...config.flatMap(([key, value]) => ['-c', `${key}=${value}`]), ...args], {
@@ -117,6 +128,7 @@ export class Git {
       stdout: result.stdout,
       stderr: result.stderr + whyEnded,
       isCut: result.isMaxBuffer,
+      wasEnded: whyEnded !== '',
     };
   }
 }

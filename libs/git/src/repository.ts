@@ -71,13 +71,19 @@ export async function inspectRepository(pathOrUrl: string, cwd: string): Promise
       throw invalid(`Cannot read ${url}. Check the URL and your git credentials.\n${messageOf(error)}`);
     });
   }
-  const status = root ? await git.at(root).attempt(['status', '--porcelain'], { maxOutput: 4096 }) : undefined;
+  const status = root
+    ? await git.at(root).attempt(['status', '--porcelain'], { maxOutput: 4096 })
+    : undefined;
   const name = /([^/:]+?)(\.git)?\/*$/.exec(url)?.[1] ?? 'repository';
   return { ...location, name, isDirty: Boolean(status?.stdout) };
 }
 
 /** The commit that `HEAD`, a branch or a tag names; in a local repository, any revision. */
-export async function resolveRevision(git: Git, location: Location, name: string): Promise<string | undefined> {
+export async function resolveRevision(
+  git: Git,
+  location: Location,
+  name: string,
+): Promise<string | undefined> {
   if (location.isLocal) return findCommit(git.at(location.url), name);
   const candidates = [`refs/heads/${name}`, `refs/tags/${name}^{}`, `refs/tags/${name}`, `${name}^{}`, name];
   const refs = await listRemoteRefs(git, location.url, candidates, PROBE);

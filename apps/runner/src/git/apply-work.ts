@@ -1,0 +1,40 @@
+import { LIMITS } from '@muster/contracts';
+import { describeFailure, GitError } from '@muster/git';
+import type { Checkout } from './checkout';
+import type { Commit } from './clone';
+import { listSome, type Stage, StageFailure } from './stage';
+import type { Worktree } from './worktree';
+
+async function describeConflict({ git }: Worktree, gitOutput: string): Promise<string> {
+  const headlines = gitOutput.split('\n').filter((line) => line.startsWith('CONFLICT'));
+  const diff = ['diff', '--no-color', '--no-ext-diff', '--no-textconv', '--diff-filter=U'];
+  const hunks = await git.attempt(diff, { maxOutput: LIMITS.summary });
+  return [...headlines, '', hunks.stdout].join('\n');
+}
+
+/** The task's change as one commit on `tip`. Its tree is that of `tip` if the branch has the change already. */
+export async function applyWork(
+  stage: Stage,
+  checkout: Checkout,
+  work: Commit,
+  tip: string,
+): Promise<Commit> {
+  if (work.parent === tip) return work;
+  const worktree = await checkout.at(tip);
+  const picked = await worktree.git.attempt(['cherry-pick', '--no-commit', work.id], {
+    config: { 'merge.conflictStyle': 'merge' },
+  });
+  if (picked.ok) {
+    const tree = await worktree.git.run(['write-tree']);
+    return stage.clone.createCommit({ tree, parent: tip, message: work.message });
+  }
+
+  const unmerged = await worktree.git.run(['ls-files', '-z', '--unmerged']);
+  const files = new Set(Array.from(unmerged.matchAll(/\t([^\0]+)\0/g), ([, path = '']) => path));
+  if (files.size === 0) throw new GitError(describeFailure('cherry-pick', picked));
+  throw new StageFailure(
+    'merge_conflict',
+    `The change conflicts with what has landed on ${stage.workspace.branch} meanwhile, in ${listSome([...files])}.`,
+    await describeConflict(worktree, picked.stdout),
+  );
+}

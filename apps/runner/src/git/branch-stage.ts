@@ -1,0 +1,61 @@
+import type { Outcome } from '@muster/contracts';
+import { findCommit, listRemoteRefs, resolveRevision } from '@muster/git';
+import { pauseAfterRefusal, swapBranch } from './move-branch';
+import { fetchTip, note, type Stage, StageFailure, unlessStopped } from './stage';
+
+async function listBranches({ context, clone }: Stage): Promise<Map<string, string>> {
+  const refs = await unlessStopped(context, listRemoteRefs(clone.git, clone.origin.url, ['refs/heads/*']));
+  return new Map([...refs].map(([ref, commit]) => [ref.slice('refs/heads/'.length), commit]));
+}
+
+/** For a repository whose HEAD names a branch that does not exist. */
+async function startWithoutHead(stage: Stage): Promise<string> {
+  const { clone } = stage;
+  // A bare repository's HEAD often still says "master" after "main" was pushed to it.
+  const branches = clone.origin.root ? [] : [...(await listBranches(stage))];
+  const [first, ...others] = branches.filter(([name]) => !name.startsWith('muster/'));
+  if (others.length > 0) {
+    const message = `The HEAD of ${clone.origin.url} names no branch. Set "base" in the plan.`;
+    throw new StageFailure('git_failed', message);
+  }
+  if (first) return first[1];
+  await note(stage, 'The repository has no commit yet, so the branch starts with an empty one.');
+  const tree = await clone.git.run(['mktree']);
+  return (await clone.createCommit({ tree, parent: undefined, message: 'Start with an empty tree' })).id;
+}
+
+async function findStart(stage: Stage, base: string | undefined): Promise<string> {
+  const { context, clone } = stage;
+  const named = await unlessStopped(context, resolveRevision(clone.git, clone.origin, base ?? 'HEAD'));
+  if (named) return named;
+  if (base === undefined) return startWithoutHead(stage);
+  const isFullId = /^[0-9a-f]{40,64}$/.test(base);
+  const commit = isFullId ? base : await findCommit(clone.git, base);
+  if (commit) return commit;
+  const message = `${clone.origin.url} has no branch, tag or commit "${base}". Correct "base" in the plan.`;
+  throw new StageFailure('git_failed', message);
+}
+
+async function createBranch(stage: Stage, base: string | undefined): Promise<string> {
+  const { context, clone, workspace } = stage;
+  const start = await findStart(stage, base);
+  if (!(await clone.readCommit(start))) await unlessStopped(context, clone.fetch(start));
+  for (;;) {
+    context.signal.throwIfAborted();
+    const result = await swapBranch(stage, start);
+    if (result.status === 'pushed') return start;
+    if ((await listBranches(stage)).has(workspace.branch)) return fetchTip(stage);
+    if (result.status !== 'checked-out') throw new StageFailure('git_failed', result.message);
+    await pauseAfterRefusal(stage);
+  }
+}
+
+/** Makes the plan's branch, unless it exists. */
+export async function branchStage(stage: Stage, base: string | undefined): Promise<Outcome> {
+  const { branch } = stage.workspace;
+  const commit = (await listBranches(stage)).get(branch) ?? (await createBranch(stage, base));
+  return {
+    status: 'completed',
+    result: { summary: `${branch} is at ${commit}.`, commit, baseCommit: commit },
+  };
+}

@@ -1,0 +1,140 @@
+import type { Executor, RunContext } from '@muster/client/runner';
+import { hasErrorCode, headOf, LIMITS, messageOf, type Outcome, type Workspace } from '@muster/contracts';
+import { type Environment, Git, GitError } from '@muster/git';
+import { setMaxListeners } from 'node:events';
+import pLimit from 'p-limit';
+import type { ProcessHost } from '../processes';
+import { branchStage } from './branch-stage';
+import type { Clone } from './clone';
+import { Clones } from './clones';
+import { executeStage } from './execute-stage';
+import { mergeStage } from './merge-stage';
+import { failureOf, type Stage, StageFailure, unlessStopped } from './stage';
+import { StateFolder } from './state-folder';
+import { UnsavedWork } from './unsaved-work';
+import { verifyStage } from './verify-stage';
+import { Worktrees } from './worktrees';
+
+const TIDY_EVERY_MS = 5 * 60_000;
+const MAX_IDLE_MS = 60 * 60_000;
+
+export interface GitWorkspacesOptions {
+  processes: ProcessHost;
+  /** This runner's alone, and the same after a restart. */
+  stateFolder: string;
+  /** The runner's own environment, with its git credentials and SSH agent. */
+  env: Environment;
+  log: { warn(details: object, message: string): void };
+}
+
+/** Carries out the runs that have a workspace. Only `execute` ever rejects. */
+export class GitWorkspaces {
+  private readonly closing = new AbortController();
+  private readonly oneRecovery = pLimit(1);
+  private readonly timer = setInterval(() => void this.tidy(), TIDY_EVERY_MS).unref();
+  private readonly state: StateFolder;
+  private readonly clones: Clones;
+  private readonly worktrees: Worktrees;
+  private readonly unsaved: UnsavedWork;
+
+  constructor(private readonly options: GitWorkspacesOptions) {
+    const { signal } = this.closing;
+    setMaxListeners(0, signal);
+    this.state = new StateFolder(options.stateFolder);
+    const git = new Git({ cwd: this.state.clones, env: options.env, unattended: true, signal });
+    this.clones = new Clones(git, this.state);
+    this.worktrees = new Worktrees(this.state);
+    this.unsaved = new UnsavedWork(this.state);
+  }
+
+  /** For a command or a prompt, `inner` is called with the worktree as its directory. */
+  async execute(context: RunContext, inner: Executor): Promise<Outcome> {
+    const { work, workspace } = context.assignment;
+    if (!workspace) throw new Error('This run has no workspace.');
+    try {
+      const clone = await this.syncedClone(context, workspace);
+      const { worktrees } = this;
+      const stage: Stage = { context, workspace, clone, worktrees, processes: this.options.processes };
+      if (work.kind === 'branch') return await branchStage(stage, work.base);
+      if (work.kind === 'verify') return await verifyStage(stage, work);
+      if (work.kind === 'merge') return await mergeStage(stage, work);
+      return await executeStage(stage, this.unsaved, inner);
+    } catch (error) {
+      if (context.signal.aborted) return { status: 'cancelled' };
+      if (error instanceof StageFailure) return { status: 'failed', failure: error.failure };
+      if (!(error instanceof GitError || hasErrorCode(error, 'invalid_input'))) throw error;
+      return { status: 'failed', failure: failureOf('git_failed', error.message) };
+    }
+  }
+
+  /** Removes the worktrees that were kept for a later stage. Their work is in the repository already. */
+  async release(keys: readonly string[]): Promise<void> {
+    const release = (key: string): Promise<void> =>
+      this.warnOnFailure('A worktree could not be removed.', { key }, () => this.worktrees.release(key));
+    await Promise.all(keys.map(release));
+  }
+
+  /** Saves the work that a killed runner left, repeats pushes that failed, and removes what nothing needs. */
+  recover(): Promise<void> {
+    return this.oneRecovery(() =>
+      this.warnOnFailure('Old worktrees could not be cleared.', {}, async () => {
+        for (const id of await this.unsaved.ids()) {
+          await this.warnOnFailure('Work could not be saved yet, and is kept.', { id }, () =>
+            this.rescue(id),
+          );
+        }
+        await this.worktrees.removeAbandoned((id) => this.unsaved.has(id));
+        await this.state.clearOldScratch();
+      }),
+    );
+  }
+
+  /** Call it once the runs have ended. Work that is not yet pushed stays for the next start. */
+  async close(): Promise<void> {
+    clearInterval(this.timer);
+    this.closing.abort();
+    await this.oneRecovery(() => this.release(this.worktrees.keysKeptSince(Infinity)));
+    await this.state.finishRemovals();
+  }
+
+  private async syncedClone(context: RunContext, { url, branch }: Workspace): Promise<Clone> {
+    try {
+      const clone = await this.clones.of(url);
+      if (clone.isSyncedFor(branch)) return clone;
+      if (!clone.exists) await context.ask('reportClone', { status: 'cloning' });
+      await unlessStopped(context, clone.syncFor(branch));
+      await context.ask('reportClone', { status: 'ready' });
+      return clone;
+    } catch (error) {
+      if (error instanceof GitError || hasErrorCode(error, 'invalid_input')) {
+        await context.ask('reportClone', { status: 'error', error: headOf(error.message, LIMITS.summary) });
+      } else if (context.signal.aborted) {
+        await context.ask('reportClone', { status: 'pending' });
+      }
+      throw error;
+    }
+  }
+
+  private async rescue(id: string): Promise<void> {
+    if (this.worktrees.isLive(id) || !this.unsaved.has(id)) return;
+    const record = await this.unsaved.read(id);
+    const clone = await this.clones.of(record.url);
+    await this.unsaved.rescue(this.worktrees.at(clone, id), record);
+  }
+
+  private async tidy(): Promise<void> {
+    await this.release(this.worktrees.keysKeptSince(Date.now() - MAX_IDLE_MS));
+    await this.recover();
+    for (const clone of await this.clones.all()) {
+      await this.warnOnFailure('A clone could not be packed.', { clone: clone.path }, () => clone.pack());
+    }
+  }
+
+  private async warnOnFailure(message: string, details: object, action: () => Promise<void>): Promise<void> {
+    try {
+      await action();
+    } catch (error) {
+      this.options.log.warn({ ...details, error: messageOf(error) }, message);
+    }
+  }
+}

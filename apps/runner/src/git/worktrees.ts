@@ -1,0 +1,83 @@
+import { randomBytes } from 'node:crypto';
+import { readdir } from 'node:fs/promises';
+import { join } from 'node:path';
+import type { Clone } from './clone';
+import type { StateFolder } from './state-folder';
+import { Worktree } from './worktree';
+
+/** The worktrees of one runner. Each is either in use by one stage, or kept for the next stage of its attempt. */
+export class Worktrees {
+  private readonly live = new Set<string>();
+  private readonly kept = new Map<string, { worktree: Worktree; since: number }>();
+
+  constructor(private readonly state: StateFolder) {}
+
+  async create(clone: Clone, commit: string): Promise<Worktree> {
+    const worktree = this.at(clone, randomBytes(6).toString('hex'));
+    this.live.add(worktree.id);
+    try {
+      const add = ['worktree', 'add', '--quiet', '--detach', '--no-checkout', '--', worktree.path, commit];
+      await clone.exclusively(() => clone.git.run(add));
+      await worktree.git.run(['read-tree', '--reset', '-u', 'HEAD']);
+      return worktree;
+    } catch (error) {
+      await this.remove(worktree);
+      throw error;
+    }
+  }
+
+  at(clone: Clone, id: string): Worktree {
+    return new Worktree(clone, join(this.state.worktrees, id));
+  }
+
+  async keep(key: string, worktree: Worktree): Promise<void> {
+    const replaced = this.take(key);
+    this.kept.set(key, { worktree, since: Date.now() });
+    if (replaced) await this.remove(replaced);
+  }
+
+  take(key: string): Worktree | undefined {
+    const entry = this.kept.get(key);
+    this.kept.delete(key);
+    return entry?.worktree;
+  }
+
+  keysKeptSince(time: number): string[] {
+    return [...this.kept].filter(([, { since }]) => since <= time).map(([key]) => key);
+  }
+
+  async release(key: string): Promise<void> {
+    const worktree = this.take(key);
+    if (worktree) await this.remove(worktree);
+  }
+
+  async remove(worktree: Worktree): Promise<void> {
+    try {
+      await worktree.clone.exclusively(() => this.state.discard(worktree.gitDir));
+      await this.state.discard(worktree.path);
+    } finally {
+      this.disown(worktree);
+    }
+  }
+
+  /** Leaves a worktree on disk, for recovery to deal with. */
+  disown(worktree: Worktree): void {
+    this.live.delete(worktree.id);
+  }
+
+  isLive(id: string): boolean {
+    return this.live.has(id);
+  }
+
+  /** Removes the worktrees that no stage has, and for which `isNeeded` says no. */
+  async removeAbandoned(isNeeded: (id: string) => boolean): Promise<void> {
+    const clones = await readdir(this.state.clones);
+    const gitDirFolders = clones.map((clone) => join(this.state.clones, clone, 'worktrees'));
+    for (const folder of [...gitDirFolders, this.state.worktrees]) {
+      for (const id of await readdir(folder).catch(() => [])) {
+        const isOurs = /^[0-9a-f]{12}$/.test(id);
+        if (isOurs && !this.isLive(id) && !isNeeded(id)) await this.state.discard(join(folder, id));
+      }
+    }
+  }
+}
