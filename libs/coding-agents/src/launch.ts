@@ -3,21 +3,14 @@ import { type Environment, parseSettings, readSettings } from './machine';
 import { PROFILES } from './profiles';
 import type { AgentSettings, Launch } from './profiles/profile';
 
-/** What any agent needs to reach its model from behind a proxy. */
-const NETWORK_VARIABLES = [
-  ...['HTTP_PROXY', 'HTTPS_PROXY', 'ALL_PROXY', 'NO_PROXY'].flatMap((name) => [name, name.toLowerCase()]),
-  'NODE_EXTRA_CA_CERTS',
-  'SSL_CERT_FILE',
-  'SSL_CERT_DIR',
-];
-
-const SECRET_NAME = /(key|token|secret|password|passphrase|headers|authorization)$|^(access|refresh)$/i;
+const SECRET_NAME =
+  /(key|token|secret|password|passphrase|headers|authorization)$|bearer|^(access|refresh)$/i;
 /** Masking anything shorter would garble ordinary words. */
 const MIN_SECRET_LENGTH = 8;
 const MAX_SECRET_DEPTH = 8;
 
 function variablesFor(profile: AcpProfileName, env: Environment): Record<string, string> {
-  const patterns = [...PROFILES[profile].variables(env), ...NETWORK_VARIABLES];
+  const patterns = PROFILES[profile].variables(env);
   const isHanded = (name: string): boolean =>
     patterns.some((pattern) =>
       pattern.endsWith('*') ? name.startsWith(pattern.slice(0, -1)) : name === pattern,

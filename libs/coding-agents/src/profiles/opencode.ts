@@ -43,8 +43,6 @@ export const opencode: Profile = {
     'OPENCODE_CONFIG*',
     'OPENCODE_DISABLE_*',
     'OPENCODE_PERMISSION',
-    'XDG_CONFIG_HOME',
-    'XDG_DATA_HOME',
   ],
 
   credentialFiles: (env) => [authFile(env), ...configFiles(env)],

@@ -1,1 +1,3 @@
-export {};
+export { addIsolatedCommand, canIsolateNetwork } from './isolation';
+export * from './model-server';
+export * from './script';

@@ -1,0 +1,154 @@
+import * as acp from '@agentclientprotocol/sdk';
+import type { RunContext } from '@muster/client/runner';
+import type { Launch } from '@muster/coding-agents';
+import { headOf, LIMITS, messageOf, VERSION } from '@muster/contracts';
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { z } from 'zod';
+import type { TaskProcess } from '../processes';
+import { AgentChannel, GarbledError } from './agent-channel';
+import type { Ending } from './judge-turn';
+import { decidePermission } from './permissions';
+import type { TranscriptWriter } from './transcript-writer';
+import type { TurnRecorder } from './turn-recorder';
+
+/** How long an agent has to wind up after `session/cancel`, or to exit once its output has ended. */
+const WIND_UP_MS = 2000;
+
+// The SDK checks what an agent asks and announces, but not what it answers.
+const greetingSchema = z.object({ protocolVersion: z.literal(acp.PROTOCOL_VERSION) });
+const sessionSchema = z.object({
+  sessionId: z.string(),
+  modes: z.object({ currentModeId: z.string() }).nullish(),
+});
+const answerSchema = z.object({ stopReason: z.string(), usage: z.unknown().optional() });
+
+function read<T>(schema: z.ZodType<T>, method: string, answer: unknown): T {
+  const { data } = schema.safeParse(answer);
+  if (data) return data;
+  throw new GarbledError(`its answer to ${method} is not that of version ${acp.PROTOCOL_VERSION}`);
+}
+
+class SilenceError extends Error {}
+
+export interface ConversationOptions {
+  context: RunContext;
+  agent: TaskProcess;
+  launch: Launch;
+  transcript: TranscriptWriter;
+  recorder: TurnRecorder;
+  handshakeTimeoutMs: number;
+}
+
+/** One prompt to one agent process, from the handshake until the process is gone. */
+export class Conversation {
+  private readonly channel: AgentChannel;
+  private readonly connection: acp.ClientConnection;
+  /** Set once the prompt is on its way. */
+  private sessionId: string | undefined;
+
+  constructor(private readonly options: ConversationOptions) {
+    this.channel = new AgentChannel(options.agent, options.transcript);
+    this.connection = acp
+      .client({ name: 'muster' })
+      .onNotification('session/update', ({ params }) => options.recorder.record(params.update))
+      .onRequest('session/request_permission', ({ params }) => ({ outcome: this.decide(params) }))
+      .connect(this.channel);
+  }
+
+  async run(prompt: string): Promise<{ ending: Ending; tokens?: unknown }> {
+    const { context, agent } = this.options;
+    let deadline: NodeJS.Timeout | undefined;
+    const cancel = (): void => {
+      const { sessionId } = this;
+      if (sessionId) this.connection.agent.notify('session/cancel', { sessionId }).catch(() => undefined);
+      deadline = setTimeout(() => this.connection.close(), sessionId ? WIND_UP_MS : 0);
+    };
+    context.signal.addEventListener('abort', cancel);
+    agent.exited.catch((error: unknown) => this.connection.close(error));
+    try {
+      const sessionId = await this.openSession();
+      context.signal.throwIfAborted();
+      this.sessionId = sessionId;
+      const answer = await this.connection.agent.request('session/prompt', {
+        sessionId,
+        prompt: [{ type: 'text', text: prompt }],
+      });
+      const { stopReason, usage } = read(answerSchema, 'session/prompt', answer);
+      return { ending: { kind: 'answered', stopReason }, tokens: usage };
+    } catch (error) {
+      return { ending: await this.endingOf(error) };
+    } finally {
+      context.signal.removeEventListener('abort', cancel);
+      clearTimeout(deadline);
+      await agent.stop();
+      this.connection.close();
+    }
+  }
+
+  private async openSession(): Promise<string> {
+    const { context, launch, handshakeTimeoutMs } = this.options;
+    const { agent } = this.connection;
+    const deadline = setTimeout(() => this.connection.close(new SilenceError()), handshakeTimeoutMs);
+    try {
+      const greeting = await agent.request('initialize', {
+        protocolVersion: acp.PROTOCOL_VERSION,
+        clientInfo: { name: 'muster', version: VERSION },
+        // Without notices, Codex sends its warnings as messages, and an empty turn would pass for an answer.
+        clientCapabilities: { session: { notices: {} } },
+      });
+      read(greetingSchema, 'initialize', greeting);
+      const session = await agent.request('session/new', {
+        cwd: context.directory,
+        mcpServers: [],
+        _meta: launch.sessionMeta,
+      });
+      const { sessionId, modes } = read(sessionSchema, 'session/new', session);
+      if (launch.mode && modes && modes.currentModeId !== launch.mode) {
+        await agent.request('session/set_mode', { sessionId, modeId: launch.mode });
+      }
+      return sessionId;
+    } finally {
+      clearTimeout(deadline);
+    }
+  }
+
+  private decide({ toolCall, options }: acp.RequestPermissionRequest): acp.RequestPermissionOutcome {
+    const { context, recorder, transcript } = this.options;
+    const call = recorder.recordRequest(toolCall);
+    const { outcome, denial } = context.signal.aborted
+      ? { outcome: { outcome: 'cancelled' } as const, denial: 'the run is being stopped' }
+      : decidePermission({
+          call,
+          options,
+          permissions: context.assignment.agent?.permissions ?? {},
+          touchesExistingFile: call.paths.some((path) => existsSync(resolve(context.directory, path))),
+        });
+    const title = headOf(transcript.mask.hide(call.title), LIMITS.title);
+    recorder.note(denial ? `Denied, because ${denial}: ${title}` : `Allowed: ${title}`);
+    return outcome;
+  }
+
+  private async endingOf(error: unknown): Promise<Ending> {
+    const { context, agent, transcript, handshakeTimeoutMs } = this.options;
+    if (context.signal.aborted) return { kind: 'answered', stopReason: 'cancelled' };
+    if (error instanceof acp.RequestError) {
+      const [message, details] = [error.message, JSON.stringify(error.data) ?? ''];
+      const { mask } = transcript;
+      return { kind: 'rejected', code: error.code, message: mask.hide(message), details: mask.hide(details) };
+    }
+    if (error instanceof GarbledError) return { kind: 'garbled', fault: error.message };
+    if (this.channel.hasOnlyJunk) return { kind: 'garbled', fault: 'it printed only other text' };
+    if (error instanceof SilenceError) return { kind: 'silent', seconds: handshakeTimeoutMs / 1000 };
+
+    // Its output has ended. It is given a moment to exit by itself, so that the exit code is its own.
+    const deadline = setTimeout(() => void agent.stop(), WIND_UP_MS);
+    try {
+      return { kind: 'closed', wasPrompted: this.sessionId !== undefined, exit: await agent.exited };
+    } catch (cause) {
+      return { kind: 'unstartable', cause: messageOf(cause) };
+    } finally {
+      clearTimeout(deadline);
+    }
+  }
+}

@@ -1,0 +1,2 @@
+export { createAcpExecutor } from './acp-executor';
+export { acpCapabilities } from './select-agent';

@@ -1,0 +1,162 @@
+import type { ContentChunk, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
+import { LIMITS, tailOf, type Usage } from '@muster/contracts';
+import { z } from 'zod';
+import type { TurnFacts } from './judge-turn';
+import { applyUpdate, inputOf, resultOf, type ToolCall } from './tool-call';
+import type { TranscriptWriter } from './transcript-writer';
+
+/** More than a summary holds, so that a secret at the summary's edge is still whole when it is masked. */
+const MESSAGE_KEPT = 4 * LIMITS.summary;
+
+const codexStatusSchema = z.object({ codex: z.object({ threadStatus: z.object({ type: z.string() }) }) });
+const tokensSchema = z.object({
+  inputTokens: z.number(),
+  outputTokens: z.number(),
+  totalTokens: z.number().optional(),
+  cachedReadTokens: z.number().nullish(),
+});
+
+/** Turns what an agent reports into transcript entries, and keeps the facts that its turn is judged by. */
+export class TurnRecorder {
+  private readonly openCalls = new Map<string, ToolCall>();
+  private readonly writtenCalls = new Set<string>();
+  private message = '';
+  private messageId: ContentChunk['messageId'];
+  private isMessageOpen = false;
+  private hasSpokenLast = false;
+  private hasFlaggedError = false;
+  private isRetrying = false;
+  private costUsd: number | undefined;
+
+  constructor(private readonly transcript: TranscriptWriter) {}
+
+  get facts(): TurnFacts {
+    return {
+      lastMessage: tailOf(this.transcript.mask.hide(this.message).trim(), LIMITS.summary),
+      hasSpokenLast: this.hasSpokenLast,
+      toolCalls: this.writtenCalls.size,
+      hasFlaggedError: this.hasFlaggedError,
+      isRetrying: this.isRetrying,
+    };
+  }
+
+  record(update: SessionUpdate): void {
+    switch (update.sessionUpdate) {
+      case 'agent_message_chunk':
+        return this.recordMessage(update);
+      case 'agent_thought_chunk':
+        if (update.content.type !== 'text') return;
+        this.transcript.endOf('message');
+        return this.transcript.append('thought', update.content.text);
+      case 'tool_call':
+      case 'tool_call_update':
+        return this.recordTool(update, update.sessionUpdate === 'tool_call_update');
+      case 'usage_update':
+        this.isRetrying = false;
+        if (update.cost?.currency === 'USD') this.costUsd = update.cost.amount;
+        return;
+      case 'notice':
+        return this.note([update.title, update.description].filter(Boolean).join(': '));
+      case 'session_info_update':
+        return this.recordStatus(codexStatusSchema.safeParse(update._meta).data?.codex.threadStatus.type);
+      default:
+        return;
+    }
+  }
+
+  note(text: string): void {
+    this.transcript.add({ type: 'note', text });
+  }
+
+  /** Records the call that a permission request is about, and gives all that is known of it. */
+  recordRequest(update: ToolCallUpdate): ToolCall {
+    const call = this.track(update);
+    this.writeCall(call);
+    return call;
+  }
+
+  /** `tokens` is the `usage` of the answer to the prompt, a field that the protocol has not settled yet. */
+  finish(tokens: unknown): Usage | undefined {
+    this.endMessage();
+    for (const call of this.openCalls.values()) this.writeCall(call);
+
+    const { cachedReadTokens, ...counts } = tokensSchema.safeParse(tokens).data ?? {};
+    const usage: Usage = {
+      ...counts,
+      ...(typeof cachedReadTokens === 'number' && { cachedInputTokens: cachedReadTokens }),
+      ...(this.costUsd !== undefined && { costUsd: this.costUsd }),
+    };
+    if (Object.keys(usage).length === 0) return undefined;
+    this.transcript.add({ type: 'usage', text: describeUsage(usage), usage });
+    return usage;
+  }
+
+  private recordMessage({ content, messageId, _meta }: ContentChunk): void {
+    if (content.type !== 'text' || content.text === '') return;
+    // Gemini CLI marks the start of each new try at an answer, and reports usage once one has come whole.
+    const isRetry = _meta?.retry === true;
+    this.isRetrying ||= isRetry;
+    if (this.isMessageOpen && (isRetry || messageId !== this.messageId)) {
+      this.transcript.append('message', '\n');
+      this.endMessage();
+    }
+    this.transcript.endOf('thought');
+    this.transcript.append('message', content.text);
+
+    if (!this.isMessageOpen && content.text.trim() === '') return;
+    this.message = tailOf((this.isMessageOpen ? this.message : '') + content.text, MESSAGE_KEPT);
+    this.messageId = messageId;
+    this.isMessageOpen = this.hasSpokenLast = true;
+  }
+
+  private endMessage(): void {
+    this.transcript.endOf('thought', 'message');
+    this.isMessageOpen = false;
+  }
+
+  /** Codex passes an error on as a message and ends its turn as usual. Only this status tells the two apart. */
+  private recordStatus(status: string | undefined): void {
+    if (status === 'systemError' || status === 'active') this.hasFlaggedError = status === 'systemError';
+  }
+
+  private recordTool(update: ToolCallUpdate, isFollowUp: boolean): void {
+    const { toolCallId: id, status } = update;
+    const isFinished = this.writtenCalls.has(id) && !this.openCalls.has(id);
+    if (isFinished && isFollowUp) return;
+    if (isFinished) this.writtenCalls.delete(id);
+
+    const call = this.track(update);
+    // A call is first announced while its input is still streaming in.
+    const hasInput = (isFollowUp && update.rawInput !== undefined) || (status && status !== 'pending');
+    if (hasInput) this.writeCall(call);
+    if (status !== 'completed' && status !== 'failed') return;
+    this.openCalls.delete(id);
+    this.transcript.add({ type: 'tool_result', text: resultOf(call), tool: { ...labelOf(call), status } });
+  }
+
+  private track(update: ToolCallUpdate): ToolCall {
+    const known = this.openCalls.get(update.toolCallId);
+    const call = applyUpdate(known, update);
+    this.openCalls.set(call.id, call);
+    if (!known) {
+      this.endMessage();
+      this.hasSpokenLast = this.isRetrying = false;
+    }
+    return call;
+  }
+
+  private writeCall(call: ToolCall): void {
+    if (this.writtenCalls.has(call.id)) return;
+    this.writtenCalls.add(call.id);
+    this.transcript.add({ type: 'tool_call', text: inputOf(call), tool: labelOf(call) });
+  }
+}
+
+function labelOf({ id, name, kind }: ToolCall): Pick<ToolCall, 'id' | 'name' | 'kind'> {
+  return { id, name, kind };
+}
+
+function describeUsage({ inputTokens, outputTokens, costUsd }: Usage): string {
+  const tokens = inputTokens === undefined ? [] : [`${inputTokens} tokens in`, `${outputTokens} out`];
+  return [...tokens, ...(costUsd === undefined ? [] : [`$${costUsd.toFixed(4)}`])].join(', ');
+}

@@ -1,0 +1,62 @@
+import { execaSync } from 'execa';
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
+import { join } from 'node:path';
+import { pipeline } from 'node:stream';
+import which from 'which';
+import type { Sandbox } from '../sandbox';
+
+/** What `ip link set lo up` does (SIOCSIFFLAGS with IFF_UP). Every Debian has Perl, but not every one has `ip`. */
+const RAISE_LOOPBACK_AND_RUN =
+  'socket(S, 2, 2, 0) && ioctl(S, 0x8914, $request = pack("a16 s x22", "lo", 1)) or die "loopback: $!"; exec { $ARGV[0] } @ARGV';
+
+/** The words that run a command in a new network namespace that has only loopback. */
+function namespacePrefix(): [string, ...string[]] {
+  return [
+    which.sync('unshare'),
+    '--map-root-user',
+    '--net',
+    which.sync('perl'),
+    '-e',
+    RAISE_LOOPBACK_AND_RUN,
+    '--',
+  ];
+}
+
+/** False on macOS, and on a Linux that allows no user namespaces, as in most containers. */
+export function canIsolateNetwork(): boolean {
+  try {
+    const [file, ...args] = namespacePrefix();
+    execaSync(file, [...args, process.execPath, '--version'], { env: {}, extendEnv: false });
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Puts a command on the sandbox's PATH that runs these words, followed by its own arguments. */
+export function addCommand(sandbox: Sandbox, name: string, words: string[]): void {
+  const quoted = words.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
+  writeFileSync(join(sandbox.bin, name), `#!/bin/sh\nexec ${quoted.join(' ')} "$@"\n`, { mode: 0o755 });
+}
+
+/** Puts a real agent on the sandbox's PATH. Of the whole network, it can reach only one loopback port. */
+export async function addIsolatedCommand(
+  sandbox: Sandbox,
+  { name, program, port }: { name: string; program: string; port: number },
+): Promise<{ close(): void }> {
+  // A Unix socket is a file, so it is reachable from any network namespace.
+  const socketPath = join(sandbox.root, `${port}.sock`);
+  const relay = createServer((inner) => pipeline(inner, connect(port, '127.0.0.1'), inner, () => undefined));
+  await once(relay.listen(socketPath), 'listening');
+  const inside = [
+    process.execPath,
+    join(__dirname, 'inside-namespace.mjs'),
+    String(port),
+    socketPath,
+    program,
+  ];
+  addCommand(sandbox, name, [...namespacePrefix(), ...inside]);
+  return { close: () => void relay.close() };
+}
