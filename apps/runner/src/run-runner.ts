@@ -49,7 +49,7 @@ async function work(options: RunRunnerOptions, folder: StateFolder): Promise<voi
     onKilled: () => runner?.abandonWork(),
   });
   const stopListening = obeySignals(() => runner, joining);
-  const workshop = openWorkshop({ processes, stateFolder: folder.path, env, log });
+  const workshop = openWorkshop({ processes, stateFolder: folder.path, env, profile: options.profile, log });
   try {
     runner = new Runner({ ...options, log, signal: joining.signal }, folder, workshop);
     await runner.join();

@@ -22,7 +22,9 @@ export class Heartbeats {
 
   /** Resolves with the first answer. */
   start(): Promise<void> {
-    return new Promise((onAnswer) => (this.loop = this.beatOn(onAnswer)));
+    return new Promise((onAnswer) => {
+      this.loop = this.beatOn(onAnswer);
+    });
   }
 
   beatNow(): void {

@@ -107,7 +107,8 @@ export class HeldRun {
     this.isWorking = false;
 
     const isWhole = await transcript.close();
-    if (!outcome || !isWhole) return log.info({ ...fields, reason: signal.reason }, 'Run given back');
+    if (!outcome || !isWhole)
+      return log.info({ ...fields, reason: signal.reason as StopReason }, 'Run given back');
     await this.report(outcome, directory);
     log.info({ ...fields, status: outcome.status }, 'Run finished');
   }

@@ -14,7 +14,8 @@ import { type Connection, sleep } from '../http';
 import type { RunnerLog } from './log';
 import { passwordsIn, type Secrets } from './secrets';
 
-const JOIN_PAUSE_MS = 500;
+const JOIN_PAUSE_MS = 150;
+const REJOIN_PAUSE_MS = 1000;
 const JOIN_TIMEOUT_MS = 5000;
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 1000;
@@ -97,13 +98,21 @@ export class Link extends EventEmitter<{ up: []; down: []; orders: [unknown] }> 
     const { signal } = this.closing;
     while (!signal.aborted) {
       if (!this.isUp) await this.join(signal).catch((error: unknown) => this.complain(error));
-      await sleep(2 * JOIN_PAUSE_MS, signal);
+      await sleep(REJOIN_PAUSE_MS, signal);
     }
   }
 
+  /** One bounded try, so that an address that has gone stale is soon asked for again. */
   private async join(signal?: AbortSignal): Promise<void> {
+    const limit = new AbortController();
+    const timer = setTimeout(() => limit.abort(new Error('The gateway does not answer.')), JOIN_TIMEOUT_MS);
+    await this.connect(signal ? AbortSignal.any([limit.signal, signal]) : limit.signal).finally(() =>
+      clearTimeout(timer),
+    );
+  }
+
+  private async connect(limit: AbortSignal): Promise<void> {
     const { connection, runnerId, secrets } = this.options;
-    const limit = AbortSignal.any([AbortSignal.timeout(JOIN_TIMEOUT_MS), ...(signal ? [signal] : [])]);
     const { natsUrl: url } = await createClient(connection).joinRunners({}, { retryForMs: 0, signal: limit });
     const former = this.current;
     if (former?.url === url && !former.bus.nats.isClosed()) return; // It reconnects by itself.
