@@ -1,3 +1,3 @@
-export { addIsolatedCommand, canIsolateNetwork } from './isolation';
+export * from './agents';
 export * from './model-server';
 export * from './script';

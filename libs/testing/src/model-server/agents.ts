@@ -5,7 +5,10 @@ import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import which from 'which';
-import type { Sandbox } from '../sandbox';
+import { REPOSITORY_ROOT, type Sandbox } from '../sandbox';
+import type { ModelServer } from './model-server';
+
+const ADAPTER = 'claude-agent-acp';
 
 /** What `ip link set lo up` does (SIOCSIFFLAGS with IFF_UP). Every Debian has Perl, but not every one has `ip`. */
 const RAISE_LOOPBACK_AND_RUN =
@@ -35,28 +38,27 @@ export function canIsolateNetwork(): boolean {
   }
 }
 
-/** Puts a command on the sandbox's PATH that runs these words, followed by its own arguments. */
-export function addCommand(sandbox: Sandbox, name: string, words: string[]): void {
+function addAdapter(sandbox: Sandbox, words: string[]): void {
   const quoted = words.map((word) => `'${word.replaceAll("'", "'\\''")}'`);
-  writeFileSync(join(sandbox.bin, name), `#!/bin/sh\nexec ${quoted.join(' ')} "$@"\n`, { mode: 0o755 });
+  writeFileSync(join(sandbox.bin, ADAPTER), `#!/bin/sh\nexec ${quoted.join(' ')} "$@"\n`, { mode: 0o755 });
 }
 
-/** Puts a real agent on the sandbox's PATH. Of the whole network, it can reach only one loopback port. */
-export async function addIsolatedCommand(
-  sandbox: Sandbox,
-  { name, program, port }: { name: string; program: string; port: number },
-): Promise<{ close(): void }> {
+/** Puts the real Claude Code adapter on the sandbox's PATH. Of the whole network, it can reach only the model server. */
+export async function addRealAgent(sandbox: Sandbox, { port }: ModelServer): Promise<{ close(): void }> {
   // A Unix socket is a file, so it is reachable from any network namespace.
   const socketPath = join(sandbox.root, `${port}.sock`);
   const relay = createServer((inner) => pipeline(inner, connect(port, '127.0.0.1'), inner, () => undefined));
   await once(relay.listen(socketPath), 'listening');
-  const inside = [
-    process.execPath,
-    join(__dirname, 'inside-namespace.mjs'),
-    String(port),
-    socketPath,
-    program,
-  ];
-  addCommand(sandbox, name, [...namespacePrefix(), ...inside]);
+  const inside = [process.execPath, join(__dirname, 'inside-namespace.mjs'), String(port), socketPath];
+  addAdapter(sandbox, [
+    ...namespacePrefix(),
+    ...inside,
+    join(REPOSITORY_ROOT, 'node_modules', '.bin', ADAPTER),
+  ]);
   return { close: () => void relay.close() };
+}
+
+/** Puts `scripted-agent.mjs` on the sandbox's PATH, in the place of the Claude Code adapter. */
+export function addScriptedAgent(sandbox: Sandbox, quirk?: string): void {
+  addAdapter(sandbox, [process.execPath, join(__dirname, 'scripted-agent.mjs'), ...(quirk ? [quirk] : [])]);
 }

@@ -1,0 +1,58 @@
+import { ACP_PROFILES } from '@muster/contracts';
+import { Sandbox } from '@muster/testing';
+import { join } from 'node:path';
+import { launchOf, secretsOf } from './launch';
+
+const ENV = {
+  ANTHROPIC_API_KEY: 'anthropic-key',
+  CLAUDE_CODE_OAUTH_TOKEN: 'claude-token',
+  OPENAI_API_KEY: 'openai-key',
+  GEMINI_API_KEY: 'gemini-key',
+  AWS_SECRET_ACCESS_KEY: 'aws-secret',
+  AWS_BEARER_TOKEN_BEDROCK: 'aws-bearer',
+  GITHUB_TOKEN: 'github-token',
+  MUSTER_TOKEN: 'muster-token',
+};
+
+it.each([
+  ['claude-code', ['anthropic-key', 'claude-token']],
+  ['codex', ['openai-key']],
+  ['gemini', ['gemini-key']],
+  ['opencode', ['anthropic-key', 'openai-key', 'gemini-key']],
+] as const)('hands %s only %j, and knows them for secrets', async (profile, keys) => {
+  const launch = JSON.stringify(launchOf(profile, {}, ENV));
+  expect(Object.values(ENV).filter((key) => launch.includes(key))).toEqual(keys);
+  expect(await secretsOf(profile, ENV)).toEqual(keys);
+});
+
+it('hands Claude Code the AWS credentials only when it uses Bedrock', async () => {
+  const env = { ...ENV, CLAUDE_CODE_USE_BEDROCK: '1' };
+  expect(launchOf('claude-code', {}, env).env).toHaveProperty('AWS_SECRET_ACCESS_KEY');
+  expect(await secretsOf('claude-code', env)).toEqual(expect.arrayContaining(['aws-secret', 'aws-bearer']));
+});
+
+it.each(ACP_PROFILES)('passes the model and the system prompt to %s', (profile) => {
+  const launch = launchOf(profile, { model: '--odd-model', systemPrompt: 'Be brief.' }, {});
+  expect(JSON.stringify(launch)).toMatch(/--odd-model.*Be brief\./);
+  expect(launch.args).not.toContain('--odd-model');
+});
+
+it("keeps the user's own opencode settings", () => {
+  const env = { OPENCODE_CONFIG_CONTENT: '{"theme":"dark"}', OPENCODE_PERMISSION: '{"webfetch":"deny"}' };
+  const launch = launchOf('opencode', { model: 'a/b', permissions: { canRunCommands: false } }, env);
+  expect(JSON.parse(launch.env.OPENCODE_CONFIG_CONTENT!)).toMatchObject({ theme: 'dark', model: 'a/b' });
+  expect(JSON.parse(launch.env.OPENCODE_PERMISSION!)).toEqual({ webfetch: 'deny', bash: 'ask' });
+});
+
+it('finds secrets in login files and in settings held by a variable', async () => {
+  const sandbox = new Sandbox();
+  const login = { anthropic: { type: 'oauth', access: 'access-token', refresh: 'refresh-token' } };
+  sandbox.write(join(sandbox.env.HOME!, '.local/share/opencode/auth.json'), JSON.stringify(login));
+  const provider = { mine: { options: { apiKey: 'inline-key', baseURL: 'http://127.0.0.1' } } };
+  const secrets = await secretsOf('opencode', {
+    ...sandbox.env,
+    OPENCODE_CONFIG_CONTENT: JSON.stringify({ provider }),
+  });
+  sandbox.remove();
+  expect(secrets).toEqual(['inline-key', 'access-token', 'refresh-token']);
+});
