@@ -9,7 +9,7 @@ import { glob } from 'tinyglobby';
 import { adoptIdentity } from './identity';
 import type { StateFolder } from './state-folder';
 
-const CLONE_TIMEOUT_MS = 60 * 60_000;
+const LARGE_TRANSFER_TIMEOUT_MS = 60 * 60_000;
 const RETRY_DELAYS_MS = [250, 1000];
 const EVERYTHING = ['+refs/heads/*:refs/remotes/origin/*', '+refs/tags/*:refs/tags/*'];
 
@@ -84,7 +84,7 @@ export class Clone {
       await this.git
         .at(this.state.clones)
         .run(['clone', ...options, ...config, '--', this.origin.url, folder], {
-          timeoutMs: CLONE_TIMEOUT_MS,
+          timeoutMs: LARGE_TRANSFER_TIMEOUT_MS,
         });
       await this.git.at(gitDir, { bare: true }).run(['config', 'core.bare', 'true']);
       await rename(gitDir, this.path);
@@ -159,6 +159,14 @@ export class Clone {
   /** Stores a commit in the repository, under a ref that belongs to one lease. */
   pushWork(commit: string, ref: string): Promise<void> {
     return withRetries(async () => {
+      // Git LFS uploads from a pre-push hook, and hooks are off.
+      if (existsSync(join(this.path, 'lfs', 'objects'))) {
+        const config = { 'remote.origin.pushurl': this.origin.url };
+        await this.git.run(['lfs', 'push', 'origin', commit], {
+          config,
+          timeoutMs: LARGE_TRANSFER_TIMEOUT_MS,
+        });
+      }
       const result = await push(this.git, this.origin, { refspecs: [`+${commit}:${ref}`] });
       if (result.status !== 'pushed') throw new GitError(result.message);
     });

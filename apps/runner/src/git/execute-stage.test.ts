@@ -39,6 +39,14 @@ it('commits and pushes what a task changed, whatever the files are called', asyn
   expect(repo.sh(`git log -1 --format='%an %s' ${SAVED}`)).toBe('Muster Do a');
 });
 
+it('lets a retry on another runner read the attempt before it', async () => {
+  await begin();
+  const { commit } = await repo.execute('a', 'echo first > x');
+  const labels = { planId: 'plan', taskId: 'a', taskKey: 'a', attempt: 2 };
+  const { summary } = await repo.execute('a', `git show ${commit}:x`, { runner: 'two', labels });
+  expect(summary.trim()).toBe('first');
+});
+
 it('leaves no ref for a task that changed nothing', async () => {
   const base = await begin();
   expect(await repo.execute('a', 'true')).toMatchObject({ commit: base, baseCommit: base, filesCreated: [] });

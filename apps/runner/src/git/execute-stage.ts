@@ -3,7 +3,7 @@ import { type Failure, messageOf, type Outcome } from '@muster/contracts';
 import { prepare } from './prepare';
 import { reportChanges, writeDiff } from './report-changes';
 import { readPreparedTree } from './snapshot';
-import { contextIn, failureOf, fetchTip, note, refOf, type Stage } from './stage';
+import { contextIn, failureOf, fetchTip, note, refOf, type Stage, unlessStopped } from './stage';
 import { describeSubmoduleWork } from './submodules';
 import type { UnsavedWork, WorkRecord } from './unsaved-work';
 import type { Worktree } from './worktree';
@@ -41,9 +41,16 @@ async function pushWork(stage: Stage, push: Promise<void>, ref: string): Promise
   }
 }
 
+/** A retry is told which commit holds the last attempt, and that may have run on another runner. */
+async function fetchEarlierAttempts({ context, clone, workspace }: Stage): Promise<void> {
+  if ((context.assignment.labels?.attempt ?? 1) === 1) return;
+  await unlessStopped(context, clone.fetch(`+${workspace.refPrefix}/*:refs/earlier/*`));
+}
+
 /** Carries out a command or a prompt in a new worktree, and saves what it leaves however it ends. */
 export async function executeStage(stage: Stage, unsaved: UnsavedWork, inner: Executor): Promise<Outcome> {
   const { context, workspace, clone, worktrees } = stage;
+  await fetchEarlierAttempts(stage);
   const base = await fetchTip(stage);
   const worktree = await worktrees.create(clone, base);
   let fate: 'remove' | 'keep' | 'leave for recovery' = 'remove';
