@@ -1,4 +1,11 @@
-import { checkAgainst, type FieldFault, LIMITS, type PlanFile, planFileSchema } from '@muster/contracts';
+import {
+  checkAgainst,
+  type FieldFault,
+  LIMITS,
+  type PlanFile,
+  planFileSchema,
+  type PlanTask,
+} from '@muster/contracts';
 import { TOO_MANY_LINKS } from '../graph/plan-graph';
 import { isRecord } from '../values';
 import { listed } from '../wording';
@@ -30,11 +37,19 @@ function sizeFault({ tasks, checkpoints }: Record<string, unknown>): FieldFault 
 
 function warningsOf({ tasks }: PlanFile): string[] {
   const done = new Set(tasks.filter((task) => task.done).map(({ id }) => id));
-  const open = tasks.filter(({ id, parent }) => !done.has(id) && parent !== undefined && done.has(parent));
-  if (open.length === 0) return [];
-  const keys = listed(open.map(({ id }) => id));
+  const warn = (kind: string, concerns: (task: PlanTask) => boolean): string[] => {
+    const keys = tasks.filter((task) => !task.done && concerns(task)).map(({ id }) => id);
+    return keys.length > 0 ? [`${kind}: ${listed(keys)}.`] : [];
+  };
   return [
-    `Unfinished tasks will run although their parent is finished (mark them done to skip them): ${keys}.`,
+    ...warn(
+      'Unfinished tasks will run although their parent is finished (mark them done to skip them)',
+      ({ parent }) => parent !== undefined && done.has(parent),
+    ),
+    ...warn(
+      'Commands hold a no-break space (U+00A0), which a shell does not read as a space',
+      ({ command = '', verify = [] }) => [command, ...verify].some((text) => text.includes('\u00A0')),
+    ),
   ];
 }
 

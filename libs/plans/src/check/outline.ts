@@ -1,4 +1,4 @@
-import { type FieldPath, taskKeySchema } from '@muster/contracts';
+import type { FieldPath } from '@muster/contracts';
 import { isRecord } from '../values';
 
 /** A key or name, with the place where it was written. */
@@ -33,8 +33,8 @@ export interface Outline {
 }
 
 function mention(value: unknown, path: FieldPath): Mention | undefined {
-  const key = taskKeySchema.safeParse(value).data;
-  return key === undefined ? undefined : { key, path };
+  const key = typeof value === 'string' || typeof value === 'number' ? String(value).trim() : '';
+  return key ? { key, path } : undefined;
 }
 
 function mentions(value: unknown, path: FieldPath): Mention[] {

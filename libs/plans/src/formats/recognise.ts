@@ -5,6 +5,7 @@ import { parsableText } from '../source/parsable-text';
 import { refuse } from '../source/refusal';
 import { itemsOf, type Tree } from '../source/tree';
 import { parseYaml } from '../source/yaml';
+import { isRecord } from '../values';
 import { beadsSource, looksLikeBeads } from './beads';
 import { checklistSource } from './checklist';
 import type { Source, SourceOptions } from './format';
@@ -13,32 +14,38 @@ import { looksLikeSpecKit, specKitSource } from './spec-kit/spec-kit';
 import { looksLikeTaskMaster, taskMasterSource } from './task-master';
 
 const JSON_START = /^(\/[/*]|\{\s*("|\/[/*]|\}|$)|\[\s*([{["\]]|$))/;
-const JSON_LINES = /^\{.*\}[ \t,]*\r?\n\s*\{/m;
 const YAML_TASK_FIELD = /^[ \t]*(- +)?(\{ *)?["']?(id|prompt|command|description|systemPrompt)["']?:/m;
 const UNRECOGNISED =
   `${NO_TASKS} Muster reads its own YAML or JSON, beads issues.jsonl, spec-kit tasks.md, ` +
   'Task Master tasks.json, and Markdown checklists ("- [ ] item").';
 
-/** A checklist can also stand inside a YAML prompt, so what comes before the first checkbox decides. */
+/** A checklist can also stand inside a YAML prompt, and Markdown can begin with YAML front matter. */
 function isMarkdown(text: string): boolean {
   const checkbox = text.search(CHECKBOX);
   if (checkbox < 0) return false;
-  const before = text.slice(0, checkbox);
-  const frontMatter = /^---[ \t]*\r?\n[^]*?\n---/.exec(before)?.[0] ?? '';
-  const firstLine = /^[ \t]*(?!#|---|%)(\S.*)/m.exec(before.slice(frontMatter.length))?.[1] ?? '';
-  return !(
-    /^["']?[\w$-]+["']?:(\s|$)/.test(firstLine) && YAML_TASK_FIELD.test(before.slice(frontMatter.length))
-  );
+  const frontMatter = /^---[ \t]*\r?\n[^]*?\n---/.exec(text.slice(0, checkbox))?.[0] ?? '';
+  const before = text.slice(frontMatter.length, checkbox);
+  const firstLine = /^[ \t]*(?!#|---|%)(\S.*)/m.exec(before)?.[1] ?? '';
+  const beginsWithKey = /^["']?[\w$-]+["']?:(\s|$)/.test(firstLine);
+  return !(beginsWithKey && YAML_TASK_FIELD.test(/^tasks:/m.test(text) ? text : before));
+}
+
+/** Whether the first line that is no comment holds a whole object. */
+function isJsonLines(text: string): boolean {
+  const firstLine = /^[ \t]*([^\s/][^\n]*)/m.exec(text)?.[1] ?? '';
+  try {
+    return isRecord(JSON.parse(firstLine.trimEnd().replace(/,$/, '')));
+  } catch {
+    return false;
+  }
 }
 
 function jsonSource(text: string, options: SourceOptions): Source {
-  const isLines =
-    !text.trimStart().startsWith('[') && JSON_LINES.test(text) && !/^\s*\{\s*"tasks"|^\s*\{\s*\n/.test(text);
-  const roots = isLines ? parseJsonLines(text) : [parseJson(text) ?? []].flat();
+  const roots = isJsonLines(text) ? parseJsonLines(text) : [parseJson(text) ?? []].flat();
   const [root] = roots;
   const records: Tree[] = Array.isArray(root?.value) ? itemsOf(root) : roots;
   if (records.some(looksLikeBeads)) return beadsSource(records, options);
-  if (isLines) refuse(UNRECOGNISED);
+  if (roots.length > 1) refuse(UNRECOGNISED);
   return root && looksLikeTaskMaster(root) ? taskMasterSource(root, options) : musterSource(root);
 }
 

@@ -44,9 +44,13 @@ export function planGraph({ tasks, checkpoints = [] }: PlanLinks): GraphNode[] {
 
   let links = 0;
   const node = (key: string, kind: GraphNode['kind'], lists: (readonly string[])[]): GraphNode => {
-    for (const list of lists) links += list.length;
+    const waitsFor = new Set<string>();
+    for (const list of lists) {
+      links += list.length;
+      for (const other of list) waitsFor.add(other);
+    }
     if (links > LIMITS.planLinks) throw new MusterError('invalid_input', TOO_MANY_LINKS);
-    return { key, kind, waitsFor: [...new Set(lists.flat())] };
+    return { key, kind, waitsFor: [...waitsFor] };
   };
   const taskNode = ({ id, parent, done }: LinkedTask): GraphNode => {
     if (done) return node(id, 'task', []);

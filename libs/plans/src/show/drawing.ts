@@ -8,6 +8,8 @@ import { listed, oneLine } from '../wording';
 
 const MIN_WIDTH = 40;
 const MAX_KEY_COLUMN = 24;
+/** Measuring is slow, and such text needs none. */
+const ONE_COLUMN_EACH = /^[ -~←→●…]*$/;
 
 interface Row {
   key: string;
@@ -18,9 +20,12 @@ interface Row {
 
 const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+function widthOf(text: string): number {
+  return ONE_COLUMN_EACH.test(text) ? text.length : stringWidth(text);
+}
+
 function fit(text: string, width: number): string {
-  // Measuring is slow, and most text needs none.
-  if (!/^[ -~←→…]*$/.test(text)) return truncate(text, width);
+  if (!ONE_COLUMN_EACH.test(text)) return truncate(text, width);
   return text.length <= width ? text : `${text.slice(0, width - 1)}…`;
 }
 
@@ -28,7 +33,7 @@ function wrapped(words: readonly string[], width: number): string[] {
   const lines: string[] = [];
   for (const word of words) {
     const joined = `${lines.at(-1)} ${word}`;
-    if (lines.length > 0 && stringWidth(joined) <= width) lines[lines.length - 1] = joined;
+    if (lines.length > 0 && widthOf(joined) <= width) lines[lines.length - 1] = joined;
     else lines.push(fit(lines.length > 0 ? `  ${word}` : word, width));
   }
   return lines;
@@ -70,7 +75,7 @@ export function drawPlan(plan: PlanFile, options: { width: number }): string[] {
   const steps = stepsOf(plan, new Set(path));
   const done = plan.tasks.filter((task) => task.done).map(({ id }) => id);
   const stepColumn = String(steps.length).length;
-  const keyColumn = Math.min(MAX_KEY_COLUMN, Math.max(0, ...steps.flat().map(({ key }) => stringWidth(key))));
+  const keyColumn = Math.min(MAX_KEY_COLUMN, Math.max(0, ...steps.flat().map(({ key }) => widthOf(key))));
   const room = width - stepColumn - 4;
 
   const rows = steps.flatMap((step, number) =>
@@ -78,10 +83,10 @@ export function drawPlan(plan: PlanFile, options: { width: number }): string[] {
       const label = (index === 0 ? String(number + 1) : '').padStart(stepColumn);
       const lead = `${label} ${branchOf(index, step.length)}${mark} `;
       const text =
-        `${key}${' '.repeat(Math.max(0, keyColumn - stringWidth(key)))}  ${title === key ? '' : title}`.trimEnd();
+        `${key}${' '.repeat(Math.max(0, keyColumn - widthOf(key)))}  ${title === key ? '' : title}`.trimEnd();
       if (waitsFor.length === 0) return [lead + fit(text, room)];
       const links = `← ${listed(waitsFor, 8)}`;
-      if (stringWidth(text + links) + 2 <= room) return [`${lead}${text}  ${links}`];
+      if (widthOf(text + links) + 2 <= room) return [`${lead}${text}  ${links}`];
       const gutter = `${' '.repeat(stepColumn)} ${index < step.length - 1 ? '│' : ' '}    `;
       return [lead + fit(text, room), ...wrapped(links.split(' '), room - 2).map((line) => gutter + line)];
     }),

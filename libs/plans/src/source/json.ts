@@ -3,6 +3,8 @@ import { printParseErrorCode, visit } from 'jsonc-parser';
 import { Refusal, refuse, type TextFault } from './refusal';
 import { duplicateKey, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES, type Tree } from './tree';
 
+const TOO_MANY_KEYS = `An object has at most ${LIMITS.planTasks} keys.`;
+
 /** Reads one JSON value, which may have comments and trailing commas. `base` is where `text` starts in its file. */
 export function parseJson(text: string, base = 0): Tree | undefined {
   const roots: Tree[] = [];
@@ -18,6 +20,7 @@ export function parseJson(text: string, base = 0): Tree | undefined {
     if (Array.isArray(container)) container.push(tree);
     else if (container instanceof Map) {
       if (container.has(key.name)) duplicates.push(duplicateKey(key.name, key.start));
+      if (container.size + duplicates.length > LIMITS.planTasks) refuse(TOO_MANY_KEYS, key.start);
       tree.keyStart = key.start;
       container.set(key.name, tree);
     }

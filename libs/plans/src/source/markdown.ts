@@ -1,5 +1,6 @@
 import { LIMITS } from '@muster/contracts';
 import markdownIt from 'markdown-it';
+import { stripVTControlCharacters } from 'node:util';
 import { TOO_MANY_TASKS } from '../check/check-plan';
 import { refuse } from './refusal';
 import { TOO_DEEP } from './tree';
@@ -31,7 +32,7 @@ export interface Line {
 
 const MAX_LINES = 300_000;
 export const CHECKBOX =
-  /^([ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[)( {0,2}(?:[xX✓✔✅~/-]\uFE0F? {0,2})?)\](?![(:[])/mu;
+  /(?<![^\n])[ \t>]*(?:[-*+]|\d{1,9}[.)])[ \t]+\[( {0,2}(?:[xX✓✔✅~/-]\uFE0F? {0,2})?)\](?![(:[])/u;
 
 function splitLines(text: string): Line[] {
   const lines: Line[] = [];
@@ -39,7 +40,11 @@ function splitLines(text: string): Line[] {
     const found = text.indexOf('\n', offset);
     const end = found < 0 ? text.length : found;
     if (
-      lines.push({ text: text.slice(offset, end).trimEnd(), number: lines.length + 1, offset }) > MAX_LINES
+      lines.push({
+        text: stripVTControlCharacters(text.slice(offset, end)).trimEnd(),
+        number: lines.length + 1,
+        offset,
+      }) > MAX_LINES
     ) {
       refuse(`A Markdown plan has at most ${MAX_LINES} lines. Split it into several plans.`);
     }
@@ -48,15 +53,17 @@ function splitLines(text: string): Line[] {
   return lines;
 }
 
-function checkboxOn(line: Line): Checkbox | undefined {
-  const [whole, lead = '', mark = ''] = CHECKBOX.exec(line.text) ?? [];
+function checkboxOn(line: Line, text: string): Checkbox | undefined {
+  const [whole, mark = ''] = CHECKBOX.exec(line.text) ?? [];
   if (whole === undefined) return undefined;
-  const start = line.offset + lead.length;
+  let start = text.indexOf('[', line.offset) + 1;
+  // A terminal's colour codes have brackets too, and are in `text` but not in the line.
+  while (text[start - 2] === '\x1B') start = text.indexOf('[', start) + 1;
   const unticked = mark.includes('-') ? 'cancelled' : 'open';
   return {
     text: line.text.slice(whole.length).trim(),
     state: /[xX✓✔✅]/u.test(mark) ? 'done' : unticked,
-    mark: { start, end: start + mark.length },
+    mark: { start, end: text.indexOf(']', start) },
     line,
     details: [],
     parent: line.owner,
@@ -80,13 +87,13 @@ export function parseMarkdown(text: string): Line[] {
     const first = map && lines[map[0]];
     if (!first) return;
     // Each list takes two levels.
-    if (level > 2 * LIMITS.nesting) refuse(TOO_DEEP, first.offset);
+    if (type.endsWith('list_open') && level >= 2 * LIMITS.nesting) refuse(TOO_DEEP, first.offset);
     if (type === 'heading_open' && !first.owner) {
       first.heading = { level: Number(tag.slice(1)), text: tokens[index + 1]?.content ?? '' };
     } else if (type === 'fence' || type === 'code_block' || type === 'html_block') {
       for (const line of lines.slice(...map)) line.isLiteral = true;
     } else if (type === 'list_item_open' && !first.checkbox) {
-      first.checkbox = checkboxOn(first);
+      first.checkbox = checkboxOn(first, text);
       if (!first.checkbox) return;
       if (++checkboxes > 2 * LIMITS.planTasks) refuse(TOO_MANY_TASKS, first.offset);
       for (const line of lines.slice(...map)) line.owner = first.checkbox;

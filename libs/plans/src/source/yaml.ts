@@ -12,10 +12,11 @@ import {
 } from 'yaml';
 import { quoted } from '../wording';
 import { Refusal, refuse, type TextFault } from './refusal';
-import { ALIAS_BOMB, duplicateKey, MAX_VALUES, TOO_DEEP, TOO_MANY_VALUES, type Tree } from './tree';
+import { ALIAS_BOMB, duplicateKey, MAX_VALUES, TOO_DEEP, type Tree } from './tree';
 
 /** Enough for the most tasks and links that a plan may have. */
-const MAX_TOKENS = 2_500_000;
+const MAX_TOKENS = 1_500_000;
+const TOO_MANY_TOKENS = 'The file has more YAML than a plan may hold. Split it into several plans.';
 const ERRORS_SHOWN = 20;
 const NULL = /^(~|null|Null|NULL|)$/;
 
@@ -24,8 +25,12 @@ function* boundedTokens(text: string): Generator<CST.Token> {
   const parser = new Parser();
   let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
-    yield* parser.next(lexeme);
-    if (++count > MAX_TOKENS) refuse(TOO_MANY_VALUES, parser.offset);
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      // After an error outside any value, each further token would be one more error.
+      if (token.type === 'error') return;
+    }
+    if (++count > MAX_TOKENS) refuse(TOO_MANY_TOKENS, parser.offset);
     // Besides the collections, the stack holds the document and a scalar.
     if (parser.stack.length > LIMITS.nesting + 2) refuse(TOO_DEEP, parser.offset);
     const top = parser.stack.at(-1);
@@ -100,6 +105,12 @@ class TreeBuilder {
   }
 }
 
+function syntaxFault(text: string, cause: string, offset: number): TextFault {
+  const lineStart = text.lastIndexOf('\n', offset - 1) + 1;
+  const hint = /^ *\t/.test(text.slice(lineStart, lineStart + 200)) ? ' Indent with spaces, not tabs.' : '';
+  return { message: `Broken YAML: ${cause}.${hint}`, offset };
+}
+
 export function parseYaml(text: string): Tree | undefined {
   const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
   const builder = new TreeBuilder();
@@ -108,9 +119,7 @@ export function parseYaml(text: string): Tree | undefined {
   for (const { errors, contents, range } of composer.compose(boundedTokens(text), true, text.length)) {
     if (errors.length > 0) {
       const shown = errors.slice(0, ERRORS_SHOWN);
-      throw new Refusal(
-        shown.map(({ message, pos }) => ({ message: `Broken YAML: ${message}.`, offset: pos[0] })),
-      );
+      throw new Refusal(shown.map(({ message, pos }) => syntaxFault(text, message, pos[0])));
     }
     const tree = contents && builder.build(contents);
     const isEmpty = !tree || tree.value === null;

@@ -23,6 +23,10 @@ const STORIES_IN_TURN =
 /** `T-001`, `t001` and `T1` are one id. */
 const canonical = (id: string): string => id.toUpperCase().replace(/^T-?0*/, '');
 
+function mentionsIn(text: string): string[] {
+  return text.replace(/User Story /gi, 'US').match(/\b(T-?|US)\d+/g) ?? [];
+}
+
 function covers(numbers: string, wanted: string | undefined): boolean {
   const ranges = numbers.replace(/US/gi, '').split(/[,&/]|and/i);
   const value = parseFloat(wanted ?? '');
@@ -50,10 +54,11 @@ class StatedOrderReader {
     const understood = statementsIn(text, names, self).filter((statement) =>
       this.apply(statement, lineNumber),
     );
-    const mentions = (text.match(TASKS)?.length ?? 0) + (text.match(/\b(US|User Story )\d/g)?.length ?? 0);
-    if (understood.length === 0 && mentions >= (self ? 1 : 2) && !/parallel/i.test(text)) {
+    const used = new Set(understood.flatMap(({ waiter, target }) => mentionsIn(`${waiter} ${target}`)));
+    const mentions = new Set([...mentionsIn(self ?? ''), ...mentionsIn(text)]);
+    if (mentions.size > 1 && [...mentions].some((name) => !used.has(name)) && !/parallel/i.test(text)) {
       this.warnings.add(
-        'Lines that name tasks or stories but state no clear order add no dependency',
+        'Ignored mentions of tasks or stories that state no firm order',
         `line ${lineNumber}`,
       );
     }

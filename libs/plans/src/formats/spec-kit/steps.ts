@@ -3,7 +3,7 @@ import { checkLinkCount, Sequence, type Step } from '../ordering';
 import type { Warnings } from '../warnings';
 import { namedFiles } from './named-files';
 import type { Phase, SpecOutline, SpecTask } from './outline';
-import { statedOrderOf } from './stated-order';
+import { type StatedOrder, statedOrderOf } from './stated-order';
 
 export interface Checkpoint {
   id: string;
@@ -28,6 +28,17 @@ function impliedPhaseOrder(phases: readonly Phase[]): Map<Phase, Phase[]> {
     }
   }
   return order;
+}
+
+function warnOfParallelStories(outline: SpecOutline, stated: StatedOrder, warnings: Warnings): void {
+  if (stated.phases.size > 0 || outline.dependencyLines.some(({ text }) => /stor.{0,80}parallel/i.test(text)))
+    return;
+  const stories = new Set(
+    outline.tasks.flatMap(({ box, phase }) => (box.state === 'open' && phase.story) || []),
+  );
+  for (const story of stories.size > 1 ? stories : []) {
+    warnings.add('The file gives its stories no order, so they run side by side', story);
+  }
 }
 
 /** The file's tasks and checkpoints, each with what it waits for by word and by place. */
@@ -91,5 +102,6 @@ export function stepsOf(
     checkLinkCount((links += waitsFor.length));
     for (const step of layouts.get(phase)?.openers ?? []) step.implied = waitsFor;
   }
+  warnOfParallelStories(outline, stated, warnings);
   return { steps, checkpoints };
 }
