@@ -115,6 +115,7 @@ it.each([
   ['a command whose "!" YAML would drop', 'tasks:\n- id: a\n  command: ! grep TODO x', 'in quotes', 3],
   ['an alias bomb', `a0: &a0 x\n${bomb}\ntasks: *a30`, 'alias bomb', expect.any(Number)],
   ['an alias inside its own anchor', 'tasks: &all [*all]', 'Unknown alias', 1],
+  ['a YAML collection type', 'tasks: !!omap [a: 1]', 'required', 1],
   ['deep YAML', `tasks: ${'['.repeat(100_000)}`, 'levels deep', 1],
   ['deep JSON', `{"tasks": ${'['.repeat(100_000)}`, 'levels deep', 1],
   [

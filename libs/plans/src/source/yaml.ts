@@ -112,7 +112,7 @@ function syntaxFault(text: string, cause: string, offset: number): TextFault {
 }
 
 export function parseYaml(text: string): Tree | undefined {
-  const composer = new Composer({ schema: 'failsafe', uniqueKeys: false });
+  const composer = new Composer({ schema: 'failsafe', resolveKnownTags: false, uniqueKeys: false });
   const builder = new TreeBuilder();
   let root: Tree | undefined;
   let documents = 0;
