@@ -54,6 +54,11 @@ it("uses a bare repository's only branch when its HEAD names another", async () 
 it.each([
   ['a subfolder', 'git clone -q . ../other', 'other/sub'],
   ['a linked worktree', 'git worktree add -q ../other', 'other'],
+  [
+    'a partial clone',
+    'git config uploadpack.allowFilter true; git clone -q --filter=blob:none --no-local . ../other',
+    'other',
+  ],
   ['a shallow clone', 'git clone -q --depth 1 --no-local . ../other', 'other'],
   [
     'a SHA-256 repository',
@@ -70,6 +75,7 @@ it.each([
   await resultOf(repo.merge('a', a.commit));
   await resultOf(repo.merge('b', b.commit, [], { runner: 'two' }));
   expect(repo.sh(`git -C ../other ls-tree --name-only ${BRANCH}`)).toBe('a\nb\nsub');
+  expect(repo.sh('git -C ../other for-each-ref refs/muster')).toBe('');
 });
 
 it('reports a clone that fails, and leaves none half made', async () => {

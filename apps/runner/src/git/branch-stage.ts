@@ -1,7 +1,8 @@
 import type { Outcome } from '@muster/contracts';
-import { findCommit, listRemoteRefs, resolveRevision } from '@muster/git';
+import { findCommit, listRemoteRefs, type PushResult, resolveRevision } from '@muster/git';
 import { pauseAfterRefusal, swapBranch } from './move-branch';
-import { fetchTip, note, type Stage, StageFailure, unlessStopped } from './stage';
+import { findPartialFilter } from './partial-clone';
+import { fetchTip, note, refOf, type Stage, StageFailure, unlessStopped } from './stage';
 
 async function listBranches({ context, clone }: Stage): Promise<Map<string, string>> {
   const refs = await unlessStopped(context, listRemoteRefs(clone.git, clone.origin.url, ['refs/heads/*']));
@@ -36,13 +37,27 @@ async function findStart(stage: Stage, base: string | undefined): Promise<string
   throw new StageFailure('git_failed', message);
 }
 
+async function pushNewBranch(stage: Stage, start: string): Promise<PushResult> {
+  const { clone, workspace } = stage;
+  if (!(await findPartialFilter(clone.git, clone.origin))) return swapBranch(stage, start, '');
+  // In git 2.39, a partial clone never answers a push of only commits that it has cloned. A new one goes along.
+  const filler = await clone.createCommit({
+    tree: `${start}^{tree}`,
+    parent: start,
+    message: 'Make a branch',
+  });
+  const result = await swapBranch(stage, start, '', [`+${filler.id}:${refOf(stage)}`]);
+  await clone.deleteWork(workspace.refPrefix);
+  return result;
+}
+
 async function createBranch(stage: Stage, base: string | undefined): Promise<string> {
   const { context, clone, workspace } = stage;
   const start = await findStart(stage, base);
   if (!(await clone.readCommit(start))) await unlessStopped(context, clone.fetch(start));
   for (;;) {
     context.signal.throwIfAborted();
-    const result = await swapBranch(stage, start);
+    const result = await pushNewBranch(stage, start);
     if (result.status === 'pushed') return start;
     if ((await listBranches(stage)).has(workspace.branch)) return fetchTip(stage);
     if (result.status !== 'checked-out') throw new StageFailure('git_failed', result.message);

@@ -6,8 +6,9 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { glob } from 'tinyglobby';
-import { adoptIdentity } from './identity';
+import { partialCloneOptions } from './partial-clone';
 import type { StateFolder } from './state-folder';
+import { adoptExcludes, adoptIdentity } from './user-settings';
 
 const LARGE_TRANSFER_TIMEOUT_MS = 60 * 60_000;
 const RETRY_DELAYS_MS = [250, 1000];
@@ -70,6 +71,7 @@ export class Clone {
       if (this.exists) await this.fetchNow(EVERYTHING);
       else await this.create();
       await adoptIdentity(this.git, this.origin);
+      await adoptExcludes(this.git, this.path, this.origin);
       this.syncedFor.add(branch);
     });
   }
@@ -80,10 +82,11 @@ export class Clone {
     const gitDir = join(folder, '.git');
     const options = ['--quiet', '--no-checkout', '--no-local', '--template=', '--origin=origin'];
     const config = CLONE_CONFIG.map((setting) => `--config=${setting}`);
+    const partial = await partialCloneOptions(this.git, this.origin);
     try {
       await this.git
         .at(this.state.clones)
-        .run(['clone', ...options, ...config, '--', this.origin.url, folder], {
+        .run(['clone', ...options, ...config, ...partial, '--', this.origin.url, folder], {
           timeoutMs: LARGE_TRANSFER_TIMEOUT_MS,
         });
       await this.git.at(gitDir, { bare: true }).run(['config', 'core.bare', 'true']);
@@ -107,7 +110,7 @@ export class Clone {
 
   private fetchNow(refspecs: string[]): Promise<string> {
     const options = ['--quiet', '--no-tags', '--prune', '--update-shallow'];
-    return withRetries(() => this.git.run(['fetch', ...options, '--', this.origin.url, ...refspecs]));
+    return withRetries(() => this.git.run(['fetch', ...options, '--', 'origin', ...refspecs]));
   }
 
   /** Callers that ask for the same while it is still queued share one fetch. */

@@ -47,6 +47,28 @@ it('lets a retry on another runner read the attempt before it', async () => {
   expect(summary.trim()).toBe('first');
 });
 
+it('ignores what the user excludes in their own repository', async () => {
+  await begin('echo "*.log" >> .git/info/exclude; touch a');
+  expect((await repo.execute('a', 'touch x x.log')).filesCreated).toEqual(['x']);
+});
+
+it('removes a worktree that no stage has come for in an hour, and leaves a newer one', async () => {
+  jest.useFakeTimers({
+    doNotFake: ['setTimeout', 'clearTimeout', 'setImmediate', 'nextTick', 'queueMicrotask'],
+  });
+  try {
+    await begin();
+    await repo.execute('a', 'touch a');
+    jest.setSystemTime(Date.now() + 56 * 60_000);
+    const { summary } = await repo.execute('b', 'basename "$PWD"');
+    jest.advanceTimersByTime(5 * 60_000);
+    jest.useRealTimers();
+    await eventually(() => expect(repo.stateOf('worktrees')).toEqual([summary.trim()]));
+  } finally {
+    jest.useRealTimers();
+  }
+});
+
 it('leaves no ref for a task that changed nothing', async () => {
   const base = await begin();
   expect(await repo.execute('a', 'true')).toMatchObject({ commit: base, baseCommit: base, filesCreated: [] });

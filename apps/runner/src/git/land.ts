@@ -1,6 +1,6 @@
 import { type Landing, messageOf } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { pauseAfterRefusal, swapBranch } from './move-branch';
+import { pauseAfterRefusal, swapBranch, waitWhileCheckedOut } from './move-branch';
 import { type Stage, StageFailure } from './stage';
 
 const MAX_PUSHES = 3;
@@ -36,6 +36,7 @@ export async function findFate(
 export async function land(stage: Stage, landing: Landing): Promise<'landed' | 'overtaken' | 'cancelled'> {
   const { context } = stage;
   for (let pushes = 0; ;) {
+    await waitWhileCheckedOut(stage);
     if (context.signal.aborted) return 'cancelled';
     if (!(await context.ask('recordLanding', { landing })).recorded) return 'cancelled';
 

@@ -6,10 +6,18 @@ const LOCAL_POLL_MS = 500;
 /** Where only a push can tell whether the branch is free. */
 const REFUSED_PAUSE_MS = 5000;
 
-/** Moves the plan's branch to `commit` if it is still at `from`, or, without `from`, if it does not exist. */
-export function swapBranch({ clone, workspace }: Stage, commit: string, from = ''): Promise<PushResult> {
+/** Moves the plan's branch to `commit` if it is still at `from`, or, with '', if it does not exist. */
+export function swapBranch(
+  { clone, workspace }: Stage,
+  commit: string,
+  from: string,
+  alongside: string[] = [],
+): Promise<PushResult> {
   const ref = `refs/heads/${workspace.branch}`;
-  return push(clone.git, clone.origin, { refspecs: [`${commit}:${ref}`], expected: { [ref]: from } });
+  return push(clone.git, clone.origin, {
+    refspecs: [`${commit}:${ref}`, ...alongside],
+    expected: { [ref]: from },
+  });
 }
 
 function describeWait(branch: string, place: string): string {

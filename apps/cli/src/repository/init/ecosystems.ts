@@ -72,7 +72,10 @@ function pythonInstaller(folder: Folder): [prefix: string, setup: string[]] {
     folder.read('pyproject.toml').split('[project.optional-dependencies]')[1]?.split(/^\[/m)[0] ?? '',
   )?.[1];
   const wanted = lists.length > 0 ? lists.map((name) => `-r ${name}`) : [extra ? `-e '.[${extra}]'` : '-e .'];
-  return ['.venv/bin/python -m ', ['python3 -m venv .venv', `.venv/bin/pip install ${wanted.join(' ')}`]];
+  return [
+    '.venv/bin/python -m ',
+    ["python3 -m venv .venv && echo '*' > .venv/.gitignore", `.venv/bin/pip install ${wanted.join(' ')}`],
+  ];
 }
 
 const python: Ecosystem = (folder) => {

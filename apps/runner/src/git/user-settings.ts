@@ -1,4 +1,6 @@
 import type { Git, Location } from '@muster/git';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
 
 const FALLBACK = { 'user.name': 'Muster', 'user.email': 'muster@localhost' };
 
@@ -17,4 +19,16 @@ export async function adoptIdentity(clone: Git, { url, isLocal }: Location): Pro
   for (const [key, value] of Object.entries(identity)) {
     await clone.run(['config', '--replace-all', '--', key, value]);
   }
+}
+
+/** What the user excludes in their own repository alone is ignored in the worktrees too. */
+export async function adoptExcludes(
+  clone: Git,
+  clonePath: string,
+  { url, isLocal }: Location,
+): Promise<void> {
+  if (!isLocal) return;
+  const source = resolve(url, await clone.at(url).run(['rev-parse', '--git-path', 'info/exclude']));
+  await mkdir(join(clonePath, 'info'), { recursive: true });
+  await writeFile(join(clonePath, 'info', 'exclude'), await readFile(source).catch(() => ''));
 }
