@@ -2,7 +2,7 @@ import { setField } from '../source/edits';
 import { Refusal } from '../source/refusal';
 import { fieldOf, itemsOf, textAt, textOf, type Tree } from '../source/tree';
 import { linkIssues } from './beads-links';
-import { type Draft, markingOf, type Source, type SourceOptions } from './format';
+import { type Draft, markingOf, type Source } from './format';
 import { draftOf, type Item, keywordOf } from './items';
 import { labelled, paragraphs } from './prompt';
 import { Warnings } from './warnings';
@@ -73,7 +73,7 @@ function bodyOf(record: Tree): string {
   );
 }
 
-function draft(records: readonly Tree[], { fileName }: SourceOptions): Draft {
+function draft(records: readonly Tree[]): Draft {
   const warnings = new Warnings();
   for (const record of records.filter((record) => !isIssue(record))) {
     warnings.add('Left out records that are not issues', textAt(record, 'key') || textAt(record, '_type'));
@@ -107,15 +107,15 @@ function draft(records: readonly Tree[], { fileName }: SourceOptions): Draft {
     item.state = 'held';
     warnings.add('Left out issues that are marked blocked but wait for nothing in the file', item.id);
   }
-  return draftOf({ name: undefined, fileName, items: issues.map(({ item }) => item), warnings });
+  return draftOf({ name: undefined, items: issues.map(({ item }) => item), warnings });
 }
 
-export function beadsSource(records: readonly Tree[], options: SourceOptions): Source {
+export function beadsSource(records: readonly Tree[]): Source {
   const canClose = (record: Tree): boolean =>
     isIssue(record) && !['closed', 'tombstone', 'deleted'].includes(keywordAt(record, 'status'));
   return {
     format: 'beads',
-    draft: () => draft(records, options),
+    draft: () => draft(records),
     markDone: (keys, text) =>
       markingOf(
         records

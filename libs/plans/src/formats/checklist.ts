@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { type Checkbox, joinLines, type Line } from '../source/markdown';
 import { contextOf, tick, titleOf, warnOfUnreadCheckboxes } from './checkboxes';
-import type { Draft, Source, SourceOptions } from './format';
+import type { Draft, Source } from './format';
 import { draftOf, type Item } from './items';
 import { orderSteps, Sequence, type Step } from './ordering';
 import { labelled, paragraphs } from './prompt';
@@ -86,7 +86,7 @@ function stepsOf(entries: readonly Entry[], keys: ReadonlyMap<Checkbox | undefin
   }));
 }
 
-function draft(lines: readonly Line[], { fileName }: SourceOptions): Draft {
+function draft(lines: readonly Line[]): Draft {
   const warnings = new Warnings();
   warnOfUnreadCheckboxes(lines, warnings);
   const cancelled = new Set<Checkbox | undefined>();
@@ -119,7 +119,7 @@ function draft(lines: readonly Line[], { fileName }: SourceOptions): Draft {
     parent: keys.get(box.parent),
   }));
 
-  const result = draftOf({ name: titleOf(lines), fileName, items, warnings });
+  const result = draftOf({ name: titleOf(lines), items, warnings });
   if (entries.length > 1 && !entries.some(({ box }) => PARALLEL.test(box.text))) {
     result.warnings.push(
       'A checklist runs from top to bottom. Begin neighbouring items with [P] to run them side by side.',
@@ -128,10 +128,10 @@ function draft(lines: readonly Line[], { fileName }: SourceOptions): Draft {
   return result;
 }
 
-export function checklistSource(lines: readonly Line[], options: SourceOptions): Source {
+export function checklistSource(lines: readonly Line[]): Source {
   return {
     format: 'checklist',
-    draft: () => draft(lines, options),
+    draft: () => draft(lines),
     markDone: (keys, text) => tick(entriesOf(lines), keys, text),
   };
 }

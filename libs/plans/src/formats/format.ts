@@ -4,7 +4,7 @@ import type { Edit } from '../source/edits';
 export type PlanFormat = 'muster' | 'beads' | 'spec-kit' | 'task-master' | 'checklist';
 
 export interface SourceOptions {
-  /** Prompts name it, so give it relative to the root of the repository where you can. */
+  /** Best relative to the repository's root: spec-kit prompts name the documents beside it. */
   fileName: string;
   /** Which tag of a Task Master file. Default: `master`, or the only one. */
   tag?: string | undefined;

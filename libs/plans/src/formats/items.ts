@@ -24,7 +24,6 @@ export interface Item {
 
 export interface Imported {
   name: string | undefined;
-  fileName: string;
   items: Item[];
   checkpoints?: PlanCheckpoint[];
   warnings: Warnings;
@@ -109,7 +108,7 @@ function readable(item: Item, warnings: Warnings): Item {
 }
 
 /** Turns another tool's items into a plan of prompt tasks. */
-export function draftOf({ name, fileName, items, checkpoints = [], warnings }: Imported): Draft {
+export function draftOf({ name, items, checkpoints = [], warnings }: Imported): Draft {
   const all = items.map((item) => (item.state === 'dropped' ? item : readable(item, warnings)));
   const kept = keptItems(all, warnings);
   if (kept.length > LIMITS.planTasks) refuse(TOO_MANY_TASKS, kept[LIMITS.planTasks]?.offset);
@@ -122,7 +121,6 @@ export function draftOf({ name, fileName, items, checkpoints = [], warnings }: I
       const { id, title, state, dependsOn, parent, priority } = item;
       const children = family.childrenOf(id);
       const prompt = promptOf(item, {
-        fileName,
         parent: parent === undefined ? undefined : byId.get(parent),
         parts: children.filter((child) => byId.has(child.id)),
         partsLeftOut: children.filter((child) => !byId.has(child.id)),

@@ -8,7 +8,6 @@ interface Described {
 }
 
 interface Surroundings {
-  fileName: string;
   parent: Described | undefined;
   parts: readonly Described[];
   partsLeftOut: readonly Described[];
@@ -23,10 +22,6 @@ export function paragraphs(...texts: (string | false | undefined)[]): string {
 
 export function labelled(label: string, text: string): string {
   return text && `${label}:\n${text}`;
-}
-
-export function baseName(fileName: string): string {
-  return fileName.split(/[\\/]/).at(-1) ?? fileName;
 }
 
 function namesOf(items: readonly Described[]): string {
@@ -52,7 +47,7 @@ function briefOf({ parts, partsLeftOut }: Surroundings): string {
 
 export function promptOf(item: Described & { state: string }, surroundings: Surroundings): string {
   if (item.state === 'done') return paragraphs(item.title, item.body);
-  const { fileName, parent } = surroundings;
+  const { parent } = surroundings;
   return paragraphs(
     item.title,
     item.body,
@@ -61,7 +56,7 @@ export function promptOf(item: Described & { state: string }, surroundings: Surr
         'For context, it is one part of this larger task',
         paragraphs(parent.title, headOf(parent.body, CONTEXT_LENGTH)),
       ),
-    // Agents that each tick their own box would conflict in that file.
-    `${briefOf(surroundings)} Do not record progress in ${baseName(fileName)} or its tracker.`,
+    // Agents that each tick their own box would conflict in the task list.
+    `${briefOf(surroundings)} Do not mark it as finished in the task list or tracker that it comes from.`,
   );
 }

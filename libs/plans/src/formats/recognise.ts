@@ -44,7 +44,7 @@ function jsonSource(text: string, options: SourceOptions): Source {
   const roots = isJsonLines(text) ? parseJsonLines(text) : [parseJson(text) ?? []].flat();
   const [root] = roots;
   const records: Tree[] = Array.isArray(root?.value) ? itemsOf(root) : roots;
-  if (records.some(looksLikeBeads)) return beadsSource(records, options);
+  if (records.some(looksLikeBeads)) return beadsSource(records);
   if (roots.length > 1) refuse(UNRECOGNISED);
   return root && looksLikeTaskMaster(root) ? taskMasterSource(root, options) : musterSource(root);
 }
@@ -62,7 +62,7 @@ export function recognise(fileText: string, options: SourceOptions): Source {
     }
   } else if (isMarkdown(text)) {
     const lines = parseMarkdown(text.replaceAll('\u00A0', ' '));
-    return (looksLikeSpecKit(lines) ? specKitSource : checklistSource)(lines, options);
+    return looksLikeSpecKit(lines) ? specKitSource(lines, options) : checklistSource(lines);
   }
   if (!isYamlByName && !/\btasks["']?\s*:/.test(text) && !/^[ \t]*(- +)?id:/m.test(text))
     refuse(UNRECOGNISED);

@@ -109,7 +109,7 @@ function priorityOf({ key, tree, parent }: Entry, warnings: Warnings): number {
 
 const isDone = ({ tree }: Entry): boolean => DONE.includes(keywordOf(textAt(tree, 'status')));
 
-function draft(tags: ReadonlyMap<string, Tree>, name: string, { fileName, tag }: SourceOptions): Draft {
+function draft(tags: ReadonlyMap<string, Tree>, name: string, { tag }: SourceOptions): Draft {
   const warnings = new Warnings();
   for (const other of tag === undefined ? tags.keys() : []) {
     if (other !== name) warnings.add(`Read the tag ${quoted(name)}. Use --tag for another`, other);
@@ -143,7 +143,7 @@ function draft(tags: ReadonlyMap<string, Tree>, name: string, { fileName, tag }:
     };
   });
   const project = textAt(fieldOf(tags.get(name), 'metadata'), 'projectName');
-  return draftOf({ name: name === DEFAULT_TAG ? project : name, fileName, items, warnings });
+  return draftOf({ name: name === DEFAULT_TAG ? project : name, items, warnings });
 }
 
 export function taskMasterSource(root: Tree, options: SourceOptions): Source {

@@ -1,10 +1,10 @@
-import { baseName } from '../prompt';
-
 /** Tasks cite these as their source, and do not edit them. */
 const DESIGN_DOCUMENTS = /^(spec|plan|tasks|research|data-model|quickstart|constitution)\.md$/;
 const FILE_NAME =
   /^([\w@[\]+.-]*[\w\]]{2}\.[a-z][a-z\d]{0,9}|\w\.[a-z]{2,4}|\.[a-z][\w.-]{2,}|(Docker|Make|Gem|Proc)file)$/;
 const PRODUCT_NAME = /^[A-Z]\w*\.js$/;
+
+const baseName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
 
 function filesIn(text: string): string[] {
   return text

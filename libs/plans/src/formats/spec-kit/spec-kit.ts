@@ -118,7 +118,6 @@ function draft(lines: readonly Line[], outline: SpecOutline, { fileName }: Sourc
   return {
     ...draftOf({
       name: titleOf(lines),
-      fileName,
       items,
       checkpoints: checkpointsOf(checkpoints, items, order),
       warnings,
