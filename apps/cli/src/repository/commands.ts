@@ -1,4 +1,7 @@
 import type { Command } from 'commander';
+import { wholeNumber } from '../support/arguments';
+import type { DiffOptions } from './diff';
+import type { GcOptions } from './gc';
 import type { InitOptions } from './init';
 
 export function addRepositoryCommands(program: Command): void {
@@ -8,4 +11,25 @@ export function addRepositoryCommands(program: Command): void {
     .option('--force', 'replace an existing muster.yaml')
     .option('--json', 'print one JSON document')
     .action(async (options: InitOptions) => (await import('./init')).init(options));
+
+  program
+    .command('diff')
+    .description("Show what a plan has landed, or one task's landed or saved work.")
+    .argument('[plan]', 'the start of its id (default: the latest plan)')
+    .argument('[task]', 'its id in the plan file')
+    .option('--attempt <n>', "the saved work of this attempt, not of the task's last", wholeNumber(1, 1e6))
+    .option('--stat', 'list the changed files only')
+    .option('--json', 'print one JSON document')
+    .action(async (plan: string | undefined, task: string | undefined, options: DiffOptions) =>
+      (await import('./diff')).diff(plan, task, options),
+    );
+
+  program
+    .command('gc')
+    .description('Delete the work that finished plans left saved in their repositories. Branches stay.')
+    .argument('[plan]', 'the start of its id (default: all finished plans)')
+    .option('--dry-run', 'only list what would be deleted')
+    .option('-y, --yes', 'delete unmerged work without asking')
+    .option('--json', 'print one JSON document')
+    .action(async (plan: string | undefined, options: GcOptions) => (await import('./gc')).gc(plan, options));
 }

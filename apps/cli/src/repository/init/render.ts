@@ -29,18 +29,14 @@ export function renderProjectFile({ setup, copy, quick, slow, agent }: Settings)
   const hasDefaults = quick.length > 0 || agent !== undefined;
   const sections = [
     ["# Muster's settings for every plan in this repository. A plan's own value wins."],
-    entry('setup', setup, 'Prepares each new worktree.', 'make deps'),
+    // A file of comments alone would not be a mapping.
+    ['# Commands that prepare each new worktree.', stringify({ setup }, ONE_LINE_EACH).trimEnd()],
     entry('copy', copy, 'Untracked files to copy into each worktree. They are never committed.', '.env'),
     entry('verify', slow, "The full suite. It runs at a plan's checkpoints and at its end.", 'make test'),
     [
       '# For every task that does not set its own.',
-      ...(hasDefaults
-        ? ['defaults:', ...defaults.map((line) => `  ${line}`)]
-        : [
-            '# To use one of these, remove the "{}".',
-            'defaults: {}',
-            ...defaults.map((line) => `  ${line}`),
-          ]),
+      hasDefaults ? 'defaults:' : '# defaults:',
+      ...defaults.map((line) => `  ${line}`),
     ],
   ];
   return `${sections.map((lines) => lines.join('\n')).join('\n\n')}\n`;
