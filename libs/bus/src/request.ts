@@ -21,7 +21,7 @@ export async function request<Op extends Operation>(
   bus: Bus,
   operation: Op,
   input: InputOf<Op>,
-  { idempotencyKey, timeoutMs = DEFAULT_TIMEOUT_MS }: RequestOptions = {},
+  { idempotencyKey, timeoutMs = operation.timeoutMs ?? DEFAULT_TIMEOUT_MS }: RequestOptions = {},
 ): Promise<OutputOf<Op>> {
   if (!bus.isConnected) throw new MusterError('unavailable', 'NATS is not reachable. Try again shortly.');
   let reply: ReplyEnvelope;

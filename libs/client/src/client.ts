@@ -6,7 +6,6 @@ import {
   operations,
   type Operations,
   type OutputOf,
-  type Page,
   type TranscriptEntry,
 } from '@muster/contracts';
 import { call, type CallOptions } from './call';
@@ -58,16 +57,4 @@ export function createClient(
       }
     },
   };
-}
-
-/** Every item of a list, across its pages: `allItems((cursor) => client.listRunners({ cursor }))`. */
-export async function allItems<T>(readPage: (cursor: string | undefined) => Promise<Page<T>>): Promise<T[]> {
-  const items: T[] = [];
-  let cursor: string | undefined;
-  do {
-    const page = await readPage(cursor);
-    items.push(...page.items);
-    cursor = page.nextCursor ?? undefined;
-  } while (cursor);
-  return items;
 }

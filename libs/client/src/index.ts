@@ -1,4 +1,5 @@
+export { allItems, MusterError } from '@muster/contracts';
 export type { CallOptions } from './call';
-export { allItems, createClient, type MusterClient } from './client';
+export { createClient, type MusterClient } from './client';
 export type { FeedOptions } from './feed';
 export type { Connection } from './http';

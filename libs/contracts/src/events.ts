@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { slugSchema, timestampSchema, uuidSchema } from './models/common';
+import { demandsSchema, slugSchema, timestampSchema, uuidSchema } from './models/common';
 import { planSummarySchema, taskSchema } from './models/plan';
 import { projectSchema } from './models/project';
 import { outcomeSchema, runLabelsSchema, runRequestSchema } from './models/run';
@@ -44,6 +44,8 @@ export const EVENTS = {
   'run.finished': event(
     runChange.extend({
       outcome: outcomeSchema,
+      /** Its own and its agent's, together. */
+      demands: demandsSchema,
       place: z.object({ hostname: z.string(), directory: z.string() }).optional(),
     }),
     'history',

@@ -1,3 +1,4 @@
+export * from './collections';
 export * from './errors';
 export * from './events';
 export * from './json-schema';
@@ -6,6 +7,7 @@ export * from './models/agent';
 export * from './models/common';
 export * from './models/plan';
 export * from './models/plan-file';
+export * from './models/plan-submission';
 export * from './models/project';
 export * from './models/repository';
 export * from './models/run';

@@ -12,3 +12,13 @@ export function headOf(text: string, length: number): string {
 export function tailOf(text: string, length: number): string {
   return text.length <= length ? text : `…${text.slice(text.length - length + 1).toWellFormed()}`;
 }
+
+/** A short id made from a name, or `fallback` if the name has no Latin letter or digit. */
+export function slugify(name: string, fallback: string): string {
+  const words = name
+    .normalize('NFKD')
+    .replace(/\p{M}/gu, '')
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? [fallback];
+  return words.join('-').slice(0, 40).replace(/-$/, '');
+}

@@ -67,6 +67,13 @@ function findUnstorable(value: unknown, path: PropertyKey[], faults: FieldFault[
   }
 }
 
+/** Throws `invalid_input` for input that could not be passed on or stored, whatever its schema. */
+export function assertStorable(input: unknown): void {
+  const faults: FieldFault[] = [];
+  findUnstorable(input, [], faults);
+  if (faults.length > 0) throw MusterError.fromFaults(faults.map(toFault));
+}
+
 export type Checked<T> = { ok: true; value: T } | { ok: false; faults: FieldFault[] };
 
 /** Validates outside input and gives every fault, with a suggestion for each misspelt field. */

@@ -1,3 +1,46 @@
 import type { Command } from 'commander';
+import { wholeNumber } from '../support/arguments';
+import type { ListFlags, RunsFlags } from './lists';
+import type { LogsFlags } from './logs';
 
-export function addInspectCommands(_program: Command): void {}
+const JSON_FLAG = ['--json', 'print one JSON document'] as const;
+
+function withListOptions(command: Command): Command {
+  return command
+    .option('--project <id>', 'only of this project')
+    .option('--status <status>', 'only with this status')
+    .option('--limit <n>', 'how many', wholeNumber(1, 1000), 20)
+    .option('--cursor <cursor>', 'go on from an earlier page')
+    .option(...JSON_FLAG);
+}
+
+export function addInspectCommands(program: Command): void {
+  withListOptions(program.command('plans'))
+    .description("List plans, newest first, or one plan's tasks.")
+    .argument('[plan]', 'its id, or the start of it')
+    .action(async (plan: string | undefined, flags: ListFlags) =>
+      (await import('./lists')).plans(plan, flags),
+    );
+
+  withListOptions(program.command('runs'))
+    .description('List runs, newest first. A pending one says why no runner takes it.')
+    .option('--plan <id>', 'only of this plan')
+    .action(async (flags: RunsFlags) => (await import('./lists')).runs(flags));
+
+  program
+    .command('runners')
+    .description('List runners.')
+    .option(...JSON_FLAG)
+    .action(async (flags: { json?: boolean }) => (await import('./lists')).runners(flags));
+
+  program
+    .command('logs')
+    .description('Show the output and transcript of a run, a task or a whole plan.')
+    .argument('[id]', "a run's or plan's id, or a task of the latest plan (default: the latest plan)")
+    .argument('[task]', 'a task of that plan')
+    .option('-f, --follow', 'go on until it is finished')
+    .option(...JSON_FLAG)
+    .action(async (id: string | undefined, task: string | undefined, flags: LogsFlags) =>
+      (await import('./logs')).logs(id, task, flags),
+    );
+}

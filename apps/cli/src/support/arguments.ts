@@ -18,3 +18,7 @@ export function commaList(text: string, earlier: string[] = []): string[] {
   const items = text.split(',').map((item) => item.trim());
   return [...earlier, ...items.filter(Boolean)];
 }
+
+// The limit is repeated here so that `--help` need not load the contracts.
+export const slots = wholeNumber(1, 1024);
+export const port = wholeNumber(0, 65_535);

@@ -4,7 +4,7 @@ import stringWidth from 'string-width';
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
 
-function colorsFor(stream: NodeJS.WriteStream): Colors {
+export function colorsFor(stream: NodeJS.WriteStream): Colors {
   return picocolors.createColors(stream.isTTY === true && stream.hasColors());
 }
 export const colors = colorsFor(process.stdout);

@@ -103,7 +103,7 @@ export const planFileSchema = z.strictObject({
     .max(LIMITS.planTasks, `A plan has at most ${LIMITS.planTasks} tasks.`),
   checkpoints: z.array(planCheckpointSchema).max(1000).optional(),
   origin: originSchema
-    .extend({ file: z.string().max(4096).optional() })
+    .extend({ file: z.string().max(4096).optional(), digest: z.string().max(100).optional() })
     .optional()
     .describe('Set by the command line: where the plan was submitted from.'),
 });

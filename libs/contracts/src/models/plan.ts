@@ -65,6 +65,7 @@ export const planSummarySchema = z.object({
   branch: z.string().nullable(),
   baseCommit: z.string().nullable().describe("Where the plan's branch stood when the plan began."),
   file: z.string().nullable().describe('The file that it was submitted from.'),
+  digest: z.string().nullable().describe('Tells whether that file has changed since.'),
   taskCount: z.number(),
   completedCount: z.number(),
   version: z.number(),

@@ -1,13 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
-import {
-  demandsSchema,
-  environmentSchema,
-  originSchema,
-  slugSchema,
-  timestampSchema,
-  uuidSchema,
-} from './common';
+import { demandsSchema, originSchema, slugSchema, timestampSchema, uuidSchema } from './common';
 import { objectIdSchema, workspaceSchema } from './repository';
 
 export const RUN_STATUSES = [
@@ -119,7 +112,7 @@ export const runRequestSchema = z.object({
   work: workSchema,
   priority: z.number(),
   demands: demandsSchema,
-  env: environmentSchema.optional(),
+  env: z.record(z.string(), z.string()).optional(),
   timeoutSeconds: z.number().optional(),
   labels: runLabelsSchema.optional(),
   origin: originSchema.optional(),

@@ -1,7 +1,10 @@
+import type { ServiceName } from '../subjects';
+import { internalOperations, platformOperations } from './internal';
 import { maintenanceOperations } from './maintenance';
-import type { RoutedOperation } from './operation';
+import type { Operation, OutputOf, ParsedInputOf, RoutedOperation } from './operation';
 import { planOperations } from './plans';
 import { projectOperations } from './projects';
+import { runnerProtocol } from './runner-protocol';
 import { runOperations } from './runs';
 
 export * from './internal';
@@ -17,3 +20,14 @@ export const operations = {
   ...maintenanceOperations,
 } satisfies Record<string, RoutedOperation>;
 export type Operations = typeof operations;
+
+/** The validated input of an operation of the API, by its name. */
+export type Input<Name extends keyof Operations> = ParsedInputOf<Operations[Name]>;
+export type Output<Name extends keyof Operations> = OutputOf<Operations[Name]>;
+
+/** Every operation that a service must answer. */
+export function operationsOf(service: ServiceName): Operation[] {
+  return [operations, internalOperations, runnerProtocol, platformOperations[service]]
+    .flatMap((group): Operation[] => Object.values(group))
+    .filter((operation) => operation.service === service);
+}

@@ -22,6 +22,7 @@ export const internalOperations = declareOperations({
     service: 'dispatcher',
     input: z.object({ projectId: slugSchema, plan: z.custom<PlanFile>() }),
     output: planSchema,
+    timeoutMs: 60_000,
   },
   readTranscript: {
     summary: 'Read a page of transcript entries.',

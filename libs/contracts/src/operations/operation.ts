@@ -14,6 +14,8 @@ export interface Operation<I extends z.ZodType = z.ZodType, O extends z.ZodType 
   summary: string;
   input: I;
   output: O;
+  /** How long a caller waits for the answer. Default 10,000. */
+  timeoutMs?: number;
 }
 
 export interface Route {
@@ -41,6 +43,8 @@ export type InputOf<Op extends Operation> = z.input<Op['input']>;
 /** What the handler receives: the input once validated. */
 export type ParsedInputOf<Op extends Operation> = z.output<Op['input']>;
 export type OutputOf<Op extends Operation> = z.output<Op['output']>;
+/** The output of an operation that has nothing to say. */
+export type Empty = Record<string, never>;
 
 type Declaration = Omit<Operation, 'name' | 'subject'> & Partial<Route>;
 type Named<D> = { [Name in keyof D]: D[Name] & Pick<Operation, 'name' | 'subject'> };

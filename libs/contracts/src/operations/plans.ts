@@ -17,6 +17,7 @@ const planAction = {
   role: 'operator',
   input: z.strictObject({ projectId, planId: uuidSchema }),
   output: planSchema,
+  timeoutMs: 30_000,
 } as const;
 
 export const planOperations = declareOperations({
@@ -28,6 +29,7 @@ export const planOperations = declareOperations({
     role: 'operator',
     creates: true,
     bodyField: 'plan',
+    timeoutMs: 70_000,
     maxBodyBytes: LIMITS.planBytes,
     input: z.strictObject({ projectId, plan: planFileSchema }),
     output: planSchema,

@@ -6,7 +6,7 @@ import { outcomeSchema } from '../models/run';
 import { assignmentSchema, leaseSchema, ordersSchema, runnerOfferSchema } from '../models/runner';
 import { spooledEntrySchema } from '../models/transcript';
 import { SUBJECTS } from '../subjects';
-import { declareOperations } from './operation';
+import { declareOperations, type ParsedInputOf } from './operation';
 
 const runnerProcess = {
   runnerId: uuidSchema,
@@ -90,3 +90,7 @@ export const runnerProtocol = declareOperations(
   },
   (_service, name) => SUBJECTS.runnerRequest(name),
 );
+
+export type RunnerInput<Name extends keyof typeof runnerProtocol> = ParsedInputOf<
+  (typeof runnerProtocol)[Name]
+>;

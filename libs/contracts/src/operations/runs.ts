@@ -97,6 +97,7 @@ export const runOperations = declareOperations({
     method: 'GET',
     path: '/api/projects/:projectId/agent-runs/:runId/transcript',
     role: 'viewer',
+    timeoutMs: 35_000,
     input: z.strictObject({
       projectId,
       runId,

@@ -1,0 +1,122 @@
+import type { MusterClient } from '@muster/client';
+import {
+  chooseAgent,
+  detectAgents,
+  type DetectedAgent,
+  installAdapter,
+  type Machine,
+} from '@muster/coding-agents';
+import {
+  ACP_PROFILES,
+  type Agent,
+  type AgentDefinition,
+  allItems,
+  capabilityFor,
+  LIMITS,
+  type PlanFile,
+} from '@muster/contracts';
+import { musterHome } from '@muster/local-stack';
+import { canAsk, confirm } from '../support/ask';
+import { isStackChosen } from '../support/connect';
+import { CliError, EXIT } from '../support/exit';
+import { say } from '../support/output';
+import { warn } from './source-file';
+
+export interface AgentSurroundings {
+  client?: MusterClient;
+  savedAgents: Agent[];
+  /** Install an adapter without asking. */
+  yes?: boolean;
+}
+
+function thisMachine(): Machine {
+  return { env: process.env, home: musterHome() };
+}
+
+/** By agent id, with undefined for prompts that name none: what a runner must offer. */
+function capabilitiesNeeded(plan: PlanFile, savedAgents: Agent[]): Map<string | undefined, string> {
+  const definitionOf = (id: string): AgentDefinition =>
+    plan.agents?.[id] ??
+    savedAgents.find((agent) => agent.id === id) ?? { profile: ACP_PROFILES.find((name) => name === id) };
+  const ids = plan.tasks
+    .filter(({ prompt, done }) => prompt && !done)
+    .map(({ agent }) => agent ?? plan.defaults?.agent);
+  return new Map(
+    [...new Set(ids)].map((id) => [id, capabilityFor(id === undefined ? undefined : definitionOf(id))]),
+  );
+}
+
+async function capabilitiesOffered(client: MusterClient | undefined): Promise<Set<string>> {
+  const runners = client
+    ? await allItems((cursor) => client.listRunners({ cursor, limit: LIMITS.pageSize }))
+    : [];
+  return new Set(
+    runners.filter(({ status }) => status === 'online').flatMap(({ capabilities }) => capabilities),
+  );
+}
+
+async function ensureAdapter(agent: DetectedAgent, yes: boolean | undefined): Promise<void> {
+  if (agent.adapter) return;
+  const need = `${agent.title} needs its ACP adapter, which is not installed.`;
+  if (!yes && !(canAsk() && (await confirm(`${need} Install it with "${agent.installCommand}"?`)))) {
+    throw new CliError(`${need} Pass --yes to install it, or run:\n  ${agent.installCommand}`, EXIT.badInput);
+  }
+  say(`Installing the ACP adapter for ${agent.title}`);
+  await installAdapter(agent.profile, thisMachine());
+}
+
+function nobodyLoggedIn(detected: DetectedAgent[]): CliError {
+  const installed = detected.filter((agent) => agent.installed || agent.adapter);
+  const hints = (installed.length > 0 ? installed : detected).map(
+    ({ title, loginHint }) => `  ${title}: ${loginHint}`,
+  );
+  const state = installed.length > 0 ? 'is logged in' : 'is installed and logged in';
+  const message = `The plan has prompts, and no coding agent ${state} on this machine. Nothing was created.`;
+  return new CliError([message, ...hints].join('\n'), EXIT.badInput);
+}
+
+/**
+ * Makes sure that something can carry out each prompt, and says what will. Prompts that name no agent go to the
+ * coding agent that the user is logged in to, which the returned plan has as its default.
+ */
+export async function arrangeAgents(
+  plan: PlanFile,
+  { client, savedAgents, yes }: AgentSurroundings,
+): Promise<PlanFile> {
+  const needed = capabilitiesNeeded(plan, savedAgents);
+  if (needed.size === 0) return plan;
+  const offered = await capabilitiesOffered(client);
+  const detected = isStackChosen() ? [] : await detectAgents(thisMachine());
+
+  for (const [agentId, capability] of needed) {
+    const local =
+      capability === 'acp'
+        ? chooseAgent(detected)
+        : detected.find(({ profile }) => capability === `acp:${profile}`);
+    const isOfferedOnlyElsewhere = offered.has(capability) && !local?.adapter;
+    if (local && !isOfferedOnlyElsewhere) {
+      await ensureAdapter(local, yes);
+      const subject =
+        agentId === undefined || agentId === local.profile ? 'Prompts go' : `The prompts of "${agentId}" go`;
+      say(`${subject} to ${local.title}${local.login ? `, logged in with ${local.login}` : ''}.`);
+      if (!local.login) warn([`No login to ${local.title} can be seen. ${local.loginHint}`]);
+      if (agentId === undefined) plan = { ...plan, defaults: { ...plan.defaults, agent: local.profile } };
+    } else if (
+      capability === 'acp' &&
+      !isStackChosen() &&
+      (!offered.has('acp') || detected.some(({ adapter }) => adapter))
+    ) {
+      throw nobodyLoggedIn(detected);
+    } else if (!offered.has(capability)) {
+      const subject =
+        agentId === undefined
+          ? 'The prompts need a coding agent'
+          : `The agent "${agentId}" needs the executor "${capability}"`;
+      throw new CliError(
+        `${subject}, and no runner that is online has it. Nothing was created.`,
+        EXIT.badInput,
+      );
+    }
+  }
+  return plan;
+}

@@ -1,0 +1,161 @@
+import type { MusterClient } from '@muster/client';
+import {
+  ACP_PROFILES,
+  type Agent,
+  allItems,
+  didYouMean,
+  hasErrorCode,
+  LIMITS,
+  type PlanFile,
+  type Project,
+  slugify,
+  slugSchema,
+  submissionFaults,
+} from '@muster/contracts';
+import { hasRevision, inspectRepository, type RepositoryInfo } from '@muster/git';
+import { applyProjectFile, checkPlan } from '@muster/plans';
+import { createHash } from 'node:crypto';
+import { hostname } from 'node:os';
+import { dirname, parse } from 'node:path';
+import { CliError, EXIT } from '../support/exit';
+import { FileError } from '../support/report-error';
+import { readDefaults, type ReadSource, type SourceFile } from './source-file';
+
+const DEFAULT_PROJECT = 'default';
+/** A faulty file is read a second time for its agents only if that takes no time to speak of. */
+const QUICK_READ_BYTES = 500_000;
+
+export interface DraftFlags {
+  repo?: string;
+  project?: string;
+  agent?: string;
+  verify?: string[];
+}
+
+/** A plan file with the flags and `muster.yaml` applied, ready to be checked against its project. */
+export interface Draft {
+  source: SourceFile;
+  read: ReadSource;
+  plan: PlanFile;
+  projectId: string;
+  repository?: RepositoryInfo;
+  flags: DraftFlags;
+}
+
+export interface ProjectState {
+  project?: Project;
+  agents: Agent[];
+}
+
+function sha256(text: string): string {
+  return createHash('sha256').update(text).digest('hex');
+}
+
+export async function readProjectState(
+  client: MusterClient | undefined,
+  projectId: string,
+): Promise<ProjectState> {
+  if (!client) return { agents: [] };
+  try {
+    const project = await client.getProject({ projectId });
+    return {
+      project,
+      agents: await allItems((cursor) => client.listAgents({ projectId, cursor, limit: LIMITS.pageSize })),
+    };
+  } catch (error) {
+    if (hasErrorCode(error, 'not_found')) return { agents: [] };
+    throw error;
+  }
+}
+
+function withFlags(plan: PlanFile, { agent, verify = [] }: DraftFlags): PlanFile {
+  const defaults = { ...plan.defaults, ...(agent && { agent }) };
+  if (verify.length === 0) return { ...plan, defaults };
+  const plus = (own: string[] = []): string[] => [...new Set([...own, ...verify])];
+  return {
+    ...plan,
+    defaults: { ...defaults, verify: plus(defaults.verify) },
+    tasks: plan.tasks.map((task) => (task.verify ? { ...task, verify: plus(task.verify) } : task)),
+  };
+}
+
+function checkFlags({ project, verify = [], repo }: DraftFlags): void {
+  const fault = project === undefined ? undefined : slugSchema.safeParse(project).error?.issues[0];
+  if (fault) throw new CliError(`--project: ${fault.message}`, EXIT.badInput);
+  if (verify.some((command) => command.trim() === ''))
+    throw new CliError('--verify needs a command.', EXIT.badInput);
+  if (repo?.trim() === '') throw new CliError('--repo needs a path or a URL.', EXIT.badInput);
+}
+
+/** Which agents exist is known only once the file is read; but a faulty file should list unknown ones too. */
+async function readWithAllFaults(
+  source: SourceFile,
+  flags: DraftFlags,
+  client?: MusterClient,
+): Promise<ReadSource> {
+  const read = source.tryRead();
+  if (read.ok) return read;
+  if (source.size > QUICK_READ_BYTES) throw new FileError(source.name, read.faults);
+  const { agents } = await readProjectState(client, flags.project ?? DEFAULT_PROJECT);
+  const defaults = await readDefaults(flags.repo ?? '.', source);
+  return source.read([...agents.map(({ id }) => id), ...Object.keys(defaults.agents ?? {})]);
+}
+
+export async function draftPlan(
+  source: SourceFile,
+  flags: DraftFlags,
+  client?: MusterClient,
+): Promise<Draft> {
+  checkFlags(flags);
+  const read = await readWithAllFaults(source, flags, client);
+  const named = flags.repo ?? read.plan.repo;
+  const repository = named
+    ? await inspectRepository(named, flags.repo ? process.cwd() : dirname(source.path))
+    : undefined;
+  const defaults = await readDefaults(repository?.root ?? process.cwd(), source);
+
+  const name = read.plan.name ?? parse(source.path).name.slice(0, LIMITS.title);
+  const plan = { ...withFlags(applyProjectFile(read.plan, defaults), flags), name, repo: repository?.url };
+  const digest = sha256(JSON.stringify(plan));
+  const origin = { hostname: hostname(), directory: process.cwd(), file: source.path, digest };
+  // Each repository gets a project of its own, because a project's repository applies to all its plans.
+  const ownProject =
+    repository && `${slugify(repository.name, 'repo')}-${sha256(repository.url).slice(0, 6)}`;
+  const projectId = flags.project ?? ownProject ?? DEFAULT_PROJECT;
+  return { source, read, plan: { ...plan, origin }, projectId, repository, flags };
+}
+
+/** The agents that the plan names and that only its project could hold. */
+export function agentsNeededFromProject({ plan }: Draft): string[] {
+  const own = new Set<string>([...ACP_PROFILES, ...Object.keys(plan.agents ?? {})]);
+  const named = [plan.defaults, plan.repair, ...plan.tasks].flatMap((holder) => holder?.agent ?? []);
+  const bosses = Object.values(plan.agents ?? {}).flatMap(({ reportsTo }) => reportsTo ?? []);
+  return [...new Set([...named, ...bosses])].filter((id) => !own.has(id));
+}
+
+/** Finds all that the stack would refuse, before anything is created. */
+export async function checkDraft(
+  { source, read, plan, flags }: Draft,
+  { project, agents }: ProjectState,
+): Promise<void> {
+  const knownAgents = agents.map(({ id }) => id);
+  const usable = [...knownAgents, ...Object.keys(plan.agents ?? {}), ...ACP_PROFILES];
+  if (flags.agent !== undefined && !usable.includes(flags.agent)) {
+    const advice = didYouMean(flags.agent, usable) || ` Choose from ${usable.join(', ')}.`;
+    throw new CliError(`--agent: there is no agent "${flags.agent}".${advice}`, EXIT.badInput);
+  }
+
+  const checked = checkPlan(plan, { knownAgents });
+  const repo = plan.repo ?? project?.gitConfig?.url;
+  const faults = [...(checked.ok ? [] : checked.faults), ...submissionFaults({ ...plan, repo })];
+  if (plan.repo && plan.base && !(await hasRevision(plan.repo, plan.base))) {
+    faults.push({ path: ['base'], message: `${plan.repo} has no branch, tag or commit "${plan.base}".` });
+  }
+  if (Buffer.byteLength(JSON.stringify(plan)) > LIMITS.planBytes) {
+    faults.push({
+      path: [],
+      message: 'With its prompts written out, the plan is over 10 MB. Split it, or use --until.',
+    });
+  }
+  if (faults.length > 0) throw source.refuse(read, faults);
+}

@@ -1,0 +1,74 @@
+import type { MusterClient } from '@muster/client';
+import { hasErrorCode, isFinished, type Plan } from '@muster/contracts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { CliError } from '../support/exit';
+import { addressOf, shortId } from '../support/find';
+import { LivePlan, type PlanView } from './view/live-plan';
+
+const LOOK_INTERVAL_MS = 2000;
+/** Counted in looks rather than by the clock, so that a laptop's sleep does not use it up. */
+const LOOKS_BEFORE_GIVING_UP = 60;
+
+/** The feed says what changes. It cannot say why nothing does, and it is silent when history is down. */
+async function keepLooking(client: MusterClient, live: LivePlan, signal: AbortSignal): Promise<void> {
+  const once = { retryForMs: 0, signal };
+  for (let misses = 0; ;) {
+    await sleep(LOOK_INTERVAL_MS, undefined, { signal });
+    try {
+      const { items } = await client.searchPlans({ idPrefix: live.summary.id }, once);
+      for (const summary of items) live.updateSummary(summary);
+      const pending = await client.listRuns(
+        { ...addressOf(live.summary), status: 'pending', limit: 100 },
+        once,
+      );
+      live.explainPending(pending.items);
+      live.setOutage(undefined);
+      misses = 0;
+    } catch (error) {
+      if (!hasErrorCode(error, 'unavailable')) throw error;
+      live.setOutage(error.message);
+      if (++misses < LOOKS_BEFORE_GIVING_UP) continue;
+      throw new CliError(
+        `${error.message} The plan is kept: go on with "muster watch ${shortId(live.summary.id)}".`,
+      );
+    }
+  }
+}
+
+async function followFeed(client: MusterClient, live: LivePlan, signal: AbortSignal): Promise<void> {
+  const address = addressOf(live.summary);
+  // What changed before the feed was open is in the plan itself; versions sort out the overlap.
+  const onConnect = (): void =>
+    void client.getPlan(address, { signal }).then(
+      (plan) => live.update(plan),
+      () => undefined,
+    );
+  for await (const event of client.events({ planId: address.planId }, { signal, onConnect })) {
+    if (event.type === 'task.updated') live.updateTask(event.data);
+    else if (event.type === 'plan.updated') live.updateSummary(event.data);
+  }
+}
+
+/** Shows a plan until it ends, and gives it as it ended. Undefined if interrupted first. */
+export async function followPlan(
+  client: MusterClient,
+  plan: Plan,
+  view: PlanView,
+  interrupted: AbortSignal,
+): Promise<Plan | undefined> {
+  const done = new AbortController();
+  const signal = AbortSignal.any([interrupted, done.signal]);
+  const live = new LivePlan(plan, view);
+  try {
+    if (isFinished(plan.status)) return plan;
+    await Promise.race([live.finished, followFeed(client, live, signal), keepLooking(client, live, signal)]);
+    const ended = await client.getPlan(addressOf(plan), { signal, retryForMs: 60_000 });
+    live.update(ended);
+    return ended;
+  } catch (error) {
+    if (interrupted.aborted) return undefined;
+    throw error;
+  } finally {
+    done.abort();
+  }
+}

@@ -1,0 +1,113 @@
+import type { MusterClient } from '@muster/client';
+import { hasErrorCode, type Plan } from '@muster/contracts';
+import { readConnection } from '@muster/local-stack';
+import { findStack } from '../support/connect';
+import { count, print, printJson } from '../support/output';
+import { arrangeAgents } from './agents-at-hand';
+import { attend, type AttendFlags } from './attend';
+import {
+  agentsNeededFromProject,
+  checkDraft,
+  type Draft,
+  type DraftFlags,
+  draftPlan,
+  readProjectState,
+} from './draft';
+import { previewOf } from './preview';
+import { SourceFile, type SourceFlags, warn } from './source-file';
+import { StackSession } from './stack-session';
+import { goOnWithUnfinished } from './unfinished';
+import { markFinishedWork } from './write-back';
+
+export interface RunFlags extends SourceFlags, DraftFlags, AttendFlags {
+  dryRun?: boolean;
+  writeBack?: boolean;
+  new?: boolean;
+  slots?: number;
+  port?: number;
+  yes?: boolean;
+}
+
+function cautionsAbout({ plan, repository, read }: Draft, flags: RunFlags, isStackUp: boolean): string[] {
+  const openPrompts = plan.tasks.filter(({ prompt, done }) => prompt && !done).length;
+  return [
+    repository?.isDirty &&
+      'The checkout has uncommitted changes. Tasks start from its last commit and will not see them.',
+    !repository &&
+      read.format !== 'muster' &&
+      openPrompts > 1 &&
+      'Without --repo, the agents all work in this one folder.',
+    isStackUp &&
+      (flags.slots ?? flags.port) !== undefined &&
+      'A stack is already up, so --slots and --port change nothing. Run "muster down" first, or add a runner.',
+  ].filter((caution) => typeof caution === 'string');
+}
+
+async function dryRun(source: SourceFile, flags: RunFlags): Promise<void> {
+  // A stack is not needed, but one that answers knows the project's agents.
+  const client = await findStack().catch(() => undefined);
+  const draft = await draftPlan(source, flags, client);
+  // A budget is well-formed, though starting agents under one is refused.
+  const { budget, ...plan } = draft.plan;
+  await checkDraft({ ...draft, plan }, await readProjectState(client, draft.projectId));
+  const warnings = [
+    ...draft.read.warnings,
+    ...(budget ? ['Muster cannot hold agents to a budget, and will not start them under one.'] : []),
+  ];
+  warn(warnings);
+  if (flags.json) return printJson(previewOf(plan, { format: draft.read.format, warnings }));
+  const done = plan.tasks.filter((task) => task.done).length;
+  const tasks = `${count(plan.tasks.length, 'task')}${done > 0 ? `, ${done} already finished` : ''}`;
+  print(`${source.name} is a valid plan (${draft.read.format}): ${tasks}. "muster plan show" draws it.`);
+}
+
+async function createProject(client: MusterClient, { projectId, repository, flags }: Draft): Promise<void> {
+  try {
+    await client.createProject({
+      id: projectId,
+      name: flags.project ?? repository?.name ?? projectId,
+      // Someone who asks for five slots expects five agents.
+      maxConcurrentWorkers: null,
+      gitConfig: repository && { url: repository.url },
+    });
+  } catch (error) {
+    if (!hasErrorCode(error, 'already_exists')) throw error;
+  }
+}
+
+async function submit(draft: Draft, session: StackSession, flags: RunFlags): Promise<Plan> {
+  const { projectId } = draft;
+  const cautions = cautionsAbout(draft, flags, session.client !== undefined);
+  // A local stack that is down may hold the project's agents or its repository.
+  const mayNeedProject = agentsNeededFromProject(draft).length > 0 || (flags.project && !draft.repository);
+  if (mayNeedProject && (await readConnection())) await session.connect();
+  const state = await readProjectState(session.client, projectId);
+  await checkDraft(draft, state);
+  warn([...draft.read.warnings, ...cautions]);
+  const plan = await arrangeAgents(draft.plan, {
+    client: session.client,
+    savedAgents: state.agents,
+    yes: flags.yes,
+  });
+
+  const client = await session.connect();
+  const unfinished = flags.new ? undefined : await goOnWithUnfinished(client, draft);
+  if (unfinished) return unfinished;
+  if (!state.project) await createProject(client, draft);
+  return client.createPlan({ projectId, plan });
+}
+
+export async function run(file: string, flags: RunFlags): Promise<void> {
+  const source = await SourceFile.open(file, flags);
+  if (flags.dryRun) return dryRun(source, flags);
+
+  const { slots, port, yes } = flags;
+  const session = new StackSession(await findStack(), { slots, port, yes });
+  try {
+    const submitted = await submit(await draftPlan(source, flags, session.client), session, flags);
+    const plan = await attend(session, submitted, flags);
+    if (flags.writeBack) await markFinishedWork(source, plan);
+  } finally {
+    await session.end();
+  }
+}

@@ -1,0 +1,48 @@
+import { createClient, type MusterClient } from '@muster/client';
+import { keepStackUp, startDetachedStack, type StartOptions, stopStack } from '../stack/start';
+import { say } from '../support/output';
+
+/** The stack that a plan runs on: the one that answers, or else a local one that this command starts. */
+export class StackSession {
+  private startedAt?: string;
+  private staysUp = false;
+
+  constructor(
+    /** Undefined until there is a stack. */
+    public client: MusterClient | undefined,
+    private readonly options: Omit<StartOptions, 'stopWithCaller'>,
+  ) {}
+
+  async connect(): Promise<MusterClient> {
+    if (this.client) return this.client;
+    const now = new Date().toISOString();
+    const { started, ...connection } = await startDetachedStack({ ...this.options, stopWithCaller: true });
+    if (started) this.startedAt = now;
+    this.client = createClient(connection);
+    return this.client;
+  }
+
+  /** Lets a stack that this command started outlive it, however the command ends. */
+  async keepUp(): Promise<void> {
+    this.staysUp = true;
+    await keepStackUp();
+  }
+
+  async end(): Promise<void> {
+    if (!this.startedAt || !this.client) return;
+    if (this.staysUp || (await this.isUsedByOthers(this.client, this.startedAt))) {
+      await keepStackUp();
+      say(`The local stack stays up at ${this.client.connection.url}. Stop it with "muster down".`);
+    } else {
+      await stopStack();
+    }
+  }
+
+  /** Another `muster run` may have found this stack answering. */
+  private async isUsedByOthers(client: MusterClient, since: string): Promise<boolean> {
+    const latest = await client
+      .searchPlans({ status: 'running', limit: 1 }, { retryForMs: 0 })
+      .catch(() => undefined);
+    return latest?.items.some(({ createdAt }) => createdAt >= since) ?? false;
+  }
+}

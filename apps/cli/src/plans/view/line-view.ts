@@ -1,0 +1,33 @@
+import { isFinished, type Task } from '@muster/contracts';
+import { oneLine } from '../../support/output';
+import { elapsed } from '../../support/time';
+import type { LivePlan, PlanView } from './live-plan';
+import { detailOf, headlineOf, isWorthShowing, stateOf } from './task-words';
+
+/** For a pipe: one plain line for each thing that happens. */
+export class LineView implements PlanView {
+  constructor(private readonly stream: NodeJS.WriteStream) {}
+
+  open({ summary }: LivePlan): void {
+    this.notice(headlineOf(summary));
+  }
+
+  taskChanged(task: Task, before: Task | undefined): void {
+    const state = stateOf(task);
+    const isNews = !before || stateOf(before) !== state || before.waitingFor !== task.waitingFor;
+    const isRoutine = (state === 'queued' || state === 'blocked') && !task.waitingFor;
+    if (!isNews || isRoutine || !isWorthShowing(task)) return;
+    const took =
+      isFinished(task.status) && task.startedAt ? ` in ${elapsed(task.startedAt, task.completedAt)}` : '';
+    const detail = detailOf(task);
+    this.notice(`[${task.key}] ${state}${took}${detail && `: ${detail}`}`);
+  }
+
+  notice(text: string): void {
+    this.stream.write(`${oneLine(text)}\n`);
+  }
+
+  close(): void {
+    // Every line is already written.
+  }
+}

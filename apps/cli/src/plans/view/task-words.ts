@@ -1,0 +1,52 @@
+import { headOf, type PlanSummary, type Stage, type Task } from '@muster/contracts';
+import { shortId } from '../../support/find';
+import { count, oneLine } from '../../support/output';
+
+const DOING: Record<Stage, string> = {
+  branch: 'running',
+  execute: 'running',
+  verify: 'checking',
+  merge: 'merging',
+};
+
+/** A command outside a repository is its own check: it exited 0, and nobody is asked to merge what it did. */
+export function isUnverified({ status, attempts, verified, kind, agent, result }: Task): boolean {
+  const needsCheck = agent !== null || result?.commit !== undefined;
+  return status === 'completed' && attempts > 0 && !verified && kind !== 'branch' && needsCheck;
+}
+
+/** Steps are Muster's own business, and worth a line only when they do something or go wrong. */
+export function isWorthShowing({ kind, status, attempts, waitingFor }: Task): boolean {
+  if (kind === 'branch') return status === 'failed' || waitingFor !== null;
+  return kind !== 'checkpoint' || attempts > 0;
+}
+
+/** One word for where a task stands. */
+export function stateOf({ status, stage, waitingFor, attempts }: Task): string {
+  if (status === 'available') return stage === null && attempts > 0 ? 'retrying' : 'queued';
+  if (status !== 'in-progress' && status !== 'claimed') return status;
+  return waitingFor ? 'waiting' : DOING[stage ?? 'execute'];
+}
+
+export function lastLineOf(text: string): string {
+  return oneLine(
+    text
+      .trimEnd()
+      .split(/[\r\n]/)
+      .at(-1) ?? '',
+  );
+}
+
+/** The most useful thing to know about a task in its state. */
+export function detailOf(task: Task): string {
+  if (task.status === 'failed') return oneLine(task.error ?? '');
+  if (task.status === 'completed') return headOf(lastLineOf(task.result?.summary ?? ''), 200);
+  if (task.waitingFor) return oneLine(task.waitingFor);
+  if (task.status === 'blocked')
+    return task.dependsOn.length > 0 ? oneLine(`after ${task.dependsOn.slice(0, 8).join(', ')}`) : '';
+  return task.attempts > 1 && task.error ? `attempt ${task.attempts}, after: ${oneLine(task.error)}` : '';
+}
+
+export function headlineOf({ id, name, taskCount, branch }: PlanSummary): string {
+  return `Plan ${shortId(id)} "${oneLine(name)}": ${count(taskCount, 'task')}${branch ? `, on the branch ${branch}` : ''}`;
+}

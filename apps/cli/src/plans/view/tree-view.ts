@@ -1,0 +1,116 @@
+import { headOf, isFinished, type Task } from '@muster/contracts';
+import truncate from 'cli-truncate';
+import { createLogUpdate } from 'log-update';
+import stringWidth from 'string-width';
+import { type Colors, colorsFor, oneLine } from '../../support/output';
+import { elapsed } from '../../support/time';
+import type { LivePlan, PlanView } from './live-plan';
+import { detailOf, headlineOf, isUnverified, isWorthShowing, stateOf } from './task-words';
+import { fitRows, type TreeRow, treeRows } from './tree-rows';
+
+const FRAME_MS = 120;
+const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
+/** The headline, the totals, a notice, and the cursor's line. */
+const OTHER_LINES = 5;
+
+/** For a terminal: the tasks as a tree, redrawn in place. */
+export class TreeView implements PlanView {
+  private readonly draw: ReturnType<typeof createLogUpdate>;
+  private readonly colors: Colors;
+  private plan?: LivePlan;
+  private rows?: TreeRow[];
+  private timer?: NodeJS.Timeout;
+  private frame = 0;
+
+  constructor(private readonly stream: NodeJS.WriteStream) {
+    // Hiding the cursor installs signal handlers, which would get in the way of the question at Ctrl-C.
+    this.draw = createLogUpdate(stream, { showCursor: true });
+    this.colors = colorsFor(stream);
+  }
+
+  open(plan: LivePlan): void {
+    this.plan = plan;
+    this.render();
+    this.timer = setInterval(() => this.render(), FRAME_MS);
+  }
+
+  taskChanged(): void {
+    this.rows = undefined;
+  }
+
+  notice(): void {
+    // The tree shows each of these where it applies.
+  }
+
+  close(): void {
+    clearInterval(this.timer);
+    this.render();
+    this.draw.done();
+  }
+
+  private render(): void {
+    if (!this.plan) return;
+    const { summary, tasks, outage } = this.plan;
+    const { bold, dim, yellow } = this.colors;
+    this.frame += 1;
+    this.rows ??= treeRows([...tasks.values()].filter(isWorthShowing));
+    const shown = fitRows(this.rows, Math.max(3, (this.stream.rows || 24) - OTHER_LINES));
+    const labels = shown.map(({ task, guide }) => `${dim(guide)}${this.iconOf(task)} ${this.nameOf(task)}`);
+    const labelWidth = Math.max(0, ...labels.map((label) => stringWidth(label)));
+
+    const lines = [
+      bold(headlineOf(summary)),
+      ...shown.map(({ task }, index) => {
+        const label = labels[index] ?? '';
+        return `${label}${' '.repeat(labelWidth - stringWidth(label))}  ${this.describe(task)}`;
+      }),
+      ...(isFinished(summary.status) ? [] : [dim(this.totals(this.plan, this.rows.length - shown.length))]),
+      ...(outage ? [yellow(`Waiting for the stack to come back. ${oneLine(outage)}`)] : []),
+    ];
+    this.draw(lines.map((line) => truncate(line, (this.stream.columns || 80) - 1)).join('\n'));
+  }
+
+  private nameOf({ key, title, kind }: Task): string {
+    if (kind !== 'task' || title === key) return headOf(oneLine(title), 48);
+    return `${headOf(oneLine(key), 24)} ${this.colors.dim(headOf(oneLine(title), 36))}`;
+  }
+
+  private iconOf({ status, waitingFor }: Task): string {
+    const { green, red, cyan, yellow, dim } = this.colors;
+    if (status === 'completed') return green('✔');
+    if (status === 'failed') return red('✖');
+    if (status === 'cancelled') return dim('–');
+    if (waitingFor) return yellow('◌');
+    return status === 'in-progress' ? cyan(SPINNER[this.frame % SPINNER.length]) : dim('·');
+  }
+
+  private describe(task: Task): string {
+    const { dim, red, yellow } = this.colors;
+    const stuck = this.plan?.stuck.get(task.stageRunId ?? '');
+    if (stuck && !isFinished(task.status)) return yellow(oneLine(stuck));
+    const state = task.status === 'completed' || task.status === 'blocked' ? '' : stateOf(task);
+    const detail = detailOf(task);
+    return [
+      state,
+      elapsed(task.startedAt, task.completedAt),
+      isUnverified(task) ? yellow('unverified') : '',
+      detail && (task.status === 'failed' ? red(detail) : dim(detail)),
+    ]
+      .filter(Boolean)
+      .join('  ');
+  }
+
+  private totals({ summary, tasks }: LivePlan, hidden: number): string {
+    const work = [...tasks.values()].filter(({ kind }) => kind === 'task' || kind === 'repair');
+    const completed = work.filter(({ status }) => status === 'completed').length;
+    return [
+      `${completed} of ${work.length} completed`,
+      elapsed(summary.createdAt),
+      summary.status === 'paused' && 'paused',
+      hidden > 0 && `${hidden} not shown`,
+      'Ctrl-C to detach or cancel',
+    ]
+      .filter(Boolean)
+      .join(' · ');
+  }
+}

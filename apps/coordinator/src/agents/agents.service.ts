@@ -1,0 +1,101 @@
+import {
+  ACP_PROFILES,
+  type Agent,
+  type AgentDefinition,
+  didYouMean,
+  type Fault,
+  type Input,
+  MusterError,
+  type Page,
+  slugify,
+} from '@muster/contracts';
+import {
+  Database,
+  Idempotency,
+  Outbox,
+  type RequestContext,
+  type Sql,
+  type Transaction,
+} from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import { ProjectsService } from '../projects/projects.service';
+import { AgentsRepository } from './agents.repository';
+import { reportingFault } from './reporting-lines';
+
+@Injectable()
+export class AgentsService {
+  constructor(
+    private readonly database: Database,
+    private readonly repository: AgentsRepository,
+    private readonly projects: ProjectsService,
+    private readonly idempotency: Idempotency,
+    private readonly outbox: Outbox,
+  ) {}
+
+  create(input: Input<'createAgent'>, request: RequestContext): Promise<Agent> {
+    const { projectId, id: chosenId, ...definition } = input;
+    const id = chosenId ?? (definition.name && slugify(definition.name, 'agent'));
+    if (!id) throw MusterError.fromFaults([{ path: 'id', message: 'Give the agent an id or a name.' }]);
+
+    return this.idempotency.once(request, input, async (tx) => {
+      await this.projects.get(projectId, tx, { lock: true });
+      const agent = await this.repository.insert(tx, projectId, id, definition);
+      if (!agent) throw new MusterError('already_exists', `The agent "${id}" exists. Choose another id.`);
+      await this.checkAndAnnounce(tx, projectId, [id], () => 'reportsTo');
+      return agent;
+    });
+  }
+
+  async saveAll(projectId: string, agents: Record<string, AgentDefinition>): Promise<void> {
+    await this.database.transaction(async (tx) => {
+      await this.projects.get(projectId, tx, { lock: true });
+      const changed = await this.repository.upsert(tx, projectId, agents);
+      await this.checkAndAnnounce(tx, projectId, changed, (id) => `agents.${id}.reportsTo`);
+    });
+  }
+
+  list({ projectId, cursor, limit }: Input<'listAgents'>): Promise<Page<Agent>> {
+    return this.repository.list(this.database, projectId, cursor, limit);
+  }
+
+  async get({ projectId, agentId }: Input<'getAgent'>): Promise<Agent> {
+    const agent = await this.repository.find(this.database, projectId, agentId);
+    if (agent) return agent;
+    throw new MusterError('not_found', await this.describeUnknown(this.database, projectId, agentId));
+  }
+
+  /** The agent for a run. One that is named after a ready profile is added to the project when first used. */
+  async resolve(tx: Transaction, projectId: string, agentId: string): Promise<Agent | undefined> {
+    const known = await this.repository.find(tx, projectId, agentId);
+    const profile = ACP_PROFILES.find((name) => name === agentId);
+    if (known || !profile) return known;
+    const added = await this.repository.insert(tx, projectId, agentId, { executor: 'acp', profile });
+    if (!added) return this.repository.find(tx, projectId, agentId);
+    await this.outbox.add(tx, [{ type: 'agent.saved', projectId, data: { projectId, agentId } }]);
+    return added;
+  }
+
+  async describeUnknown(sql: Sql, projectId: string, agentId: string): Promise<string> {
+    const known = [...(await this.repository.bosses(sql, projectId)).keys(), ...ACP_PROFILES];
+    const others = known.filter((id) => id !== agentId);
+    return `The project "${projectId}" has no agent "${agentId}".${didYouMean(agentId, others)}`;
+  }
+
+  private async checkAndAnnounce(
+    tx: Transaction,
+    projectId: string,
+    agentIds: string[],
+    pathOf: (agentId: string) => string,
+  ): Promise<void> {
+    const bosses = await this.repository.bosses(tx, projectId);
+    const faults = agentIds.flatMap((id): Fault[] => {
+      const message = reportingFault(id, bosses);
+      return message ? [{ path: pathOf(id), message }] : [];
+    });
+    if (faults.length > 0) throw MusterError.fromFaults(faults);
+    await this.outbox.add(
+      tx,
+      agentIds.map((agentId) => ({ type: 'agent.saved', projectId, data: { projectId, agentId } })),
+    );
+  }
+}

@@ -1,0 +1,120 @@
+import type { Agent, Landing, Lease, RunRequest } from '@muster/contracts';
+import type { Sql, Transaction } from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import { IS_LEASED, RUN_COLUMNS, type RunRow } from '../runs/run-row';
+import type { LeasedRun } from './lease-rules';
+
+/** The fence: `$1` and `$2` name the run's current lease. */
+const IS_CURRENT = `id = $1 AND fence = $2 AND ${IS_LEASED}`;
+
+export interface StartedRun extends RunRow {
+  request: RunRequest;
+  agent: Agent | null;
+  landing: Landing | null;
+}
+
+export interface HeldRun {
+  projectId: string;
+  planId: string | null;
+  repositoryUrl: string | null;
+}
+
+/** A method that takes a lease gives undefined when that lease is not current. */
+@Injectable()
+export class LeasesRepository {
+  async start(tx: Transaction, { runId, fence }: Lease, seconds: number): Promise<StartedRun | undefined> {
+    const [row] = await tx.query<StartedRun>(
+      `UPDATE runs SET status = 'running', started_at = coalesce(started_at, now()), version = version + 1,
+                       lease_expires_at = now() + make_interval(secs => $3)
+       WHERE ${IS_CURRENT} RETURNING ${RUN_COLUMNS}, request, agent, landing`,
+      [runId, fence, seconds],
+    );
+    return row;
+  }
+
+  async setWaiting(
+    tx: Transaction,
+    { runId, fence }: Lease,
+    waitingFor: string | null,
+  ): Promise<RunRow | undefined> {
+    const [row] = await tx.query<RunRow>(
+      `UPDATE runs SET status = $3, waiting_for = $4, version = version + 1 WHERE ${IS_CURRENT} RETURNING ${RUN_COLUMNS}`,
+      [runId, fence, waitingFor === null ? 'running' : 'waiting', waitingFor],
+    );
+    return row;
+  }
+
+  async setLanding(
+    sql: Sql,
+    { runId, fence }: Lease,
+    landing: Landing | null,
+  ): Promise<{ recorded: boolean } | undefined> {
+    const [row] = await sql.query<{ recorded: boolean }>(
+      `UPDATE runs SET landing = CASE WHEN cancel_requested THEN NULL ELSE $3::jsonb END
+       WHERE ${IS_CURRENT} RETURNING NOT cancel_requested AS recorded`,
+      [runId, fence, landing],
+    );
+    return row;
+  }
+
+  async findHeld(sql: Sql, { runId, fence }: Lease): Promise<HeldRun | undefined> {
+    const [row] = await sql.query<HeldRun>(
+      `SELECT project_id, plan_id, request->'workspace'->>'url' AS repository_url FROM runs WHERE ${IS_CURRENT}`,
+      [runId, fence],
+    );
+    return row;
+  }
+
+  /** The run, if this is its latest lease and it has not been queued again since. It may be finished. */
+  async findReportable(
+    tx: Transaction,
+    { runId, fence }: Lease,
+  ): Promise<{ isFinished: boolean; hostname: string | null } | undefined> {
+    const [row] = await tx.query<{ isFinished: boolean; hostname: string | null }>(
+      `SELECT finished_at IS NOT NULL AS is_finished, (SELECT offer->>'hostname' FROM runners WHERE id = runner_id) AS hostname
+       FROM runs WHERE id = $1 AND fence = $2 AND runner_id IS NOT NULL`,
+      [runId, fence],
+    );
+    return row;
+  }
+
+  /** Renews the leases that the runner names, and gives all that it has. */
+  renew(tx: Transaction, runnerId: string, leases: Lease[], seconds: number): Promise<LeasedRun[]> {
+    return tx.query(
+      `WITH renewed AS (
+         UPDATE runs SET lease_expires_at = now() + make_interval(secs => $4)
+         WHERE runner_id = $1 AND ${IS_LEASED} AND (id, fence) IN (SELECT * FROM unnest($2::uuid[], $3::int[]))
+       )
+       SELECT id AS run_id, fence, status, cancel_requested FROM runs WHERE runner_id = $1 AND ${IS_LEASED}`,
+      [runnerId, leases.map(({ runId }) => runId), leases.map(({ fence }) => fence), seconds],
+    );
+  }
+
+  lockLeasedTo(tx: Transaction, runnerId: string): Promise<RunRow[]> {
+    return tx.query(`SELECT ${RUN_COLUMNS} FROM runs WHERE runner_id = $1 AND ${IS_LEASED} FOR UPDATE`, [
+      runnerId,
+    ]);
+  }
+
+  lockExpired(tx: Transaction, limit: number): Promise<RunRow[]> {
+    return tx.query(
+      `SELECT ${RUN_COLUMNS} FROM runs WHERE ${IS_LEASED} AND lease_expires_at < now() LIMIT $1 FOR UPDATE SKIP LOCKED`,
+      [limit],
+    );
+  }
+
+  /** Takes runs from their runners. They go to the front of their queues, unless the caller ends them. */
+  takeBack(tx: Transaction, runs: { runId: string; losses: number }[]): Promise<RunRow[]> {
+    return tx.query(
+      `UPDATE runs SET status = 'pending', runner_id = NULL, lease_expires_at = NULL, waiting_for = NULL,
+                       continues = true, losses = lost.times, version = version + 1
+       FROM unnest($1::uuid[], $2::int[]) AS lost (run_id, times) WHERE id = run_id RETURNING ${RUN_COLUMNS}`,
+      [runs.map(({ runId }) => runId), runs.map(({ losses }) => losses)],
+    );
+  }
+
+  async clock(sql: Sql): Promise<number> {
+    const [row] = await sql.query<{ now: string }>('SELECT now()');
+    return Date.parse(row?.now ?? '');
+  }
+}

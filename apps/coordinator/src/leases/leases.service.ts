@@ -1,0 +1,111 @@
+import { type Assignment, type Lease, MusterError, type RunnerInput } from '@muster/contracts';
+import { Database, Outbox, SETTINGS, type Transaction } from '@muster/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import { Matcher } from '../matching/matcher';
+import { RunnerOrders } from '../matching/runner-orders';
+import { ProjectsService } from '../projects/projects.service';
+import { RunLifecycle } from '../runs/run-lifecycle';
+import { type Ending, runEvent, type RunRow } from '../runs/run-row';
+import type { CoordinatorSettings } from '../settings';
+import { afterLostLease } from './lease-rules';
+import { LeasesRepository } from './leases.repository';
+import { PassedChecksRepository } from './passed-checks.repository';
+
+function underLease<T>({ runId, fence }: Lease, found: T | undefined): T {
+  if (found !== undefined) return found;
+  throw new MusterError('stale_lease', `Lease ${fence} on run ${runId} has ended. Stop working on it.`);
+}
+
+/** What runners may do under a lease, and what happens when one ends without a result. */
+@Injectable()
+export class LeasesService {
+  constructor(
+    private readonly database: Database,
+    private readonly repository: LeasesRepository,
+    private readonly passedChecks: PassedChecksRepository,
+    private readonly lifecycle: RunLifecycle,
+    private readonly matcher: Matcher,
+    private readonly orders: RunnerOrders,
+    private readonly projects: ProjectsService,
+    private readonly outbox: Outbox,
+    @Inject(SETTINGS) private readonly settings: CoordinatorSettings,
+  ) {}
+
+  async start(lease: Lease): Promise<Assignment> {
+    const assignment = await this.database.transaction(async (tx) => {
+      const run = underLease(
+        lease,
+        await this.repository.start(tx, lease, this.settings.MUSTER_LEASE_SECONDS),
+      );
+      if (run.cancelRequested) return undefined;
+      await this.outbox.add(tx, [runEvent('run.started', run, { runnerId: run.runnerId ?? '' })]);
+      const { projectId, work, env, timeoutSeconds, labels, origin, directory, workspace } = run.request;
+      const details = { projectId, work, env, timeoutSeconds, labels, origin, directory, workspace };
+      return { ...lease, ...details, agent: run.agent ?? undefined, landing: run.landing ?? undefined };
+    });
+    // Cancelled between the claim and the start: the work must not begin.
+    if (!assignment) await this.finish({ ...lease, outcome: { status: 'cancelled' }, directory: '' });
+    return underLease(lease, assignment);
+  }
+
+  async finish({ outcome, directory, ...lease }: RunnerInput<'finishRun'>): Promise<void> {
+    await this.database.transaction((tx) =>
+      this.matcher.matchAfter(tx, async () => {
+        const { isFinished, hostname } = underLease(lease, await this.repository.findReportable(tx, lease));
+        if (isFinished) return; // The same report again, because our answer was lost.
+        const place = hostname ? { hostname, directory } : undefined;
+        await this.lifecycle.finish(tx, [{ runId: lease.runId, outcome, place }]);
+      }),
+    );
+  }
+
+  async reportWaiting({ waitingFor, ...lease }: RunnerInput<'reportWaiting'>): Promise<void> {
+    await this.database.transaction(async (tx) => {
+      const run = underLease(lease, await this.repository.setWaiting(tx, lease, waitingFor));
+      await this.outbox.add(tx, [runEvent('run.waiting', run, { waitingFor })]);
+    });
+  }
+
+  async reportClone({ status, error, ...lease }: RunnerInput<'reportClone'>): Promise<void> {
+    const { projectId, repositoryUrl } = underLease(
+      lease,
+      await this.repository.findHeld(this.database, lease),
+    );
+    if (repositoryUrl) await this.projects.recordClone(projectId, repositoryUrl, status, error);
+  }
+
+  async recordLanding({ landing, ...lease }: RunnerInput<'recordLanding'>): Promise<{ recorded: boolean }> {
+    return underLease(lease, await this.repository.setLanding(this.database, lease, landing));
+  }
+
+  async hasPassed({ tree, checkId, ...lease }: RunnerInput<'findPassedCheck'>): Promise<boolean> {
+    const { planId } = underLease(lease, await this.repository.findHeld(this.database, lease));
+    return planId !== null && this.passedChecks.has({ planId, tree, checkId });
+  }
+
+  async recordPassed({ tree, checkId, ...lease }: RunnerInput<'recordPassedCheck'>): Promise<void> {
+    const { planId } = underLease(lease, await this.repository.findHeld(this.database, lease));
+    if (planId) await this.passedChecks.add({ planId, tree, checkId });
+  }
+
+  /** Ends leases that brought no result. Call it inside `Matcher.matchAfter`, with the rows locked. */
+  async release(tx: Transaction, runs: RunRow[], { handedBack }: { handedBack: boolean }): Promise<void> {
+    if (runs.length === 0) return;
+    const endings = new Map<string, Ending>();
+    const lost = runs.map((run) => {
+      const next = afterLostLease(run, handedBack);
+      if ('outcome' in next) endings.set(run.id, { runId: run.id, outcome: next.outcome });
+      return { runId: run.id, losses: 'losses' in next ? next.losses : run.losses };
+    });
+    const requeued = (await this.repository.takeBack(tx, lost)).filter(({ id }) => !endings.has(id));
+    await this.outbox.add(
+      tx,
+      requeued.map((run) => runEvent('run.requeued', run, {})),
+    );
+    await this.lifecycle.finish(tx, [...endings.values()]);
+    const leases = runs.flatMap(({ id, fence, runnerId }) =>
+      runnerId ? [{ runId: id, fence, runnerId }] : [],
+    );
+    this.orders.pushLeases(tx, 'revoke', leases);
+  }
+}

@@ -1,0 +1,61 @@
+import {
+  type Agent,
+  capabilityFor,
+  type Demands,
+  mergeDemands,
+  type RunnerOffer,
+  type RunRequest,
+} from '@muster/contracts';
+
+/** All that decides whether a runner can take a run. Runs with equal requirements share a queue. */
+export interface Requirements {
+  demands: Demands;
+  capabilities: string[];
+  /** Branch and merge runs take none, so that they never wait behind agents. */
+  takesSlot: boolean;
+  /** Counts towards its project's `maxConcurrentWorkers`. */
+  isWorker: boolean;
+}
+
+export type Offer = Omit<RunnerOffer, 'slots' | 'draining'>;
+
+export function requirementsOf(
+  { work, workspace, demands }: RunRequest,
+  agent: Agent | undefined,
+): Requirements {
+  const isWorker = work.kind === 'prompt';
+  return {
+    demands: mergeDemands(demands, agent?.demands),
+    capabilities: [isWorker ? capabilityFor(agent) : 'command', ...(workspace ? ['git'] : [])],
+    takesSlot: work.kind !== 'branch' && work.kind !== 'merge',
+    isWorker,
+  };
+}
+
+const PROPERTIES = ['hostname', 'projectDir', 'executorProfile'] as const;
+
+/** Each way in which a runner falls short of a run, in words that follow "The nearest, HOST, …". */
+export function shortfalls(offer: Offer, { demands, capabilities }: Requirements): string[] {
+  const tags = demands.tags ?? [];
+  const found = [
+    ...PROPERTIES.filter((name) => demands[name] && demands[name] !== offer[name]).map(
+      (name) => `has the ${name} "${offer[name]}" and not "${demands[name]}"`,
+    ),
+    ...tags.filter((tag) => !offer.tags.includes(tag)).map((tag) => `lacks the tag "${tag}"`),
+    ...capabilities.filter((name) => !offer.capabilities.includes(name)).map(describeMissing),
+  ];
+  // A run whose tags the runner all has shares one with it, unless the run has none.
+  if (offer.requireMatchingTags && tags.length === 0) found.push('takes only runs that have one of its tags');
+  return found;
+}
+
+function describeMissing(capability: string): string {
+  if (capability === 'git') return 'has no git';
+  if (capability === 'acp') return 'has no coding agent installed';
+  if (capability.startsWith('acp:')) return `does not have the coding agent ${capability.slice(4)}`;
+  return `has no "${capability}" executor`;
+}
+
+export function suits(offer: Offer, requirements: Requirements): boolean {
+  return shortfalls(offer, requirements).length === 0;
+}

@@ -1,0 +1,61 @@
+import { SETTINGS, type Sql, type Transaction } from '@muster/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import type { CoordinatorSettings } from '../settings';
+import { Capacity, type Demand } from './capacity';
+import { MatchingRepository } from './matching.repository';
+import { RunnerOrders } from './runner-orders';
+
+/** Gives pending runs to runners that have room. */
+@Injectable()
+export class Matcher {
+  /** Three missed heartbeats. A runner that has been silent longer gets nothing new, and a claim lapses as fast. */
+  private readonly patienceSeconds: number;
+
+  constructor(
+    private readonly repository: MatchingRepository,
+    private readonly orders: RunnerOrders,
+    @Inject(SETTINGS) settings: CoordinatorSettings,
+  ) {
+    this.patienceSeconds = settings.MUSTER_LEASE_SECONDS / 2;
+  }
+
+  /**
+   * Makes a change to the queues or to the fleet's room, and then leases whatever can start, in one transaction.
+   * Replicas take turns at this, which is what keeps slots and worker limits exact.
+   */
+  async matchAfter<T>(tx: Transaction, change: () => Promise<T>): Promise<T> {
+    await tx.lock('matching');
+    const result = await change();
+    await this.match(tx);
+    return result;
+  }
+
+  async capacityFor(sql: Sql, demands: Demand[]): Promise<Capacity> {
+    const projectIds = demands
+      .filter(({ requirements }) => requirements.isWorker)
+      .map(({ projectId }) => projectId);
+    return new Capacity(
+      await this.repository.listRunnerLoads(sql, this.patienceSeconds),
+      await this.repository.listWorkerLoads(sql, [...new Set(projectIds)]),
+    );
+  }
+
+  private async match(tx: Transaction): Promise<void> {
+    const queues = new Map((await this.repository.listQueues(tx)).map((queue) => [queue.queueKey, queue]));
+    if (queues.size === 0) return;
+    const capacity = await this.capacityFor(tx, [...queues.values()]);
+    const wanted = [...queues.values()]
+      .map((queue) => ({ queueKey: queue.queueKey, room: capacity.roomFor(queue) }))
+      .filter(({ room }) => room > 0);
+    if (wanted.length === 0) return;
+
+    const matches = (await this.repository.listCandidates(tx, wanted)).flatMap(
+      ({ id, queueKey, preferredRunnerId }) => {
+        const queue = queues.get(queueKey);
+        const runnerId = queue && capacity.take(queue, preferredRunnerId);
+        return runnerId ? [{ runId: id, runnerId }] : [];
+      },
+    );
+    this.orders.pushLeases(tx, 'start', await this.repository.lease(tx, matches, this.patienceSeconds));
+  }
+}

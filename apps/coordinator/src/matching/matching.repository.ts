@@ -1,0 +1,91 @@
+import type { Lease } from '@muster/contracts';
+import type { Sql, Transaction } from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import { IS_LEASED } from '../runs/run-row';
+import type { Demand, RunnerLoad, WorkerLoad } from './capacity';
+
+export interface Queue extends Demand {
+  queueKey: string;
+}
+
+export interface Candidate {
+  id: string;
+  queueKey: string;
+  preferredRunnerId: string | null;
+}
+
+@Injectable()
+export class MatchingRepository {
+  /** One index probe for each queue, however many runs wait in it. */
+  listQueues(tx: Transaction): Promise<Queue[]> {
+    return tx.query(
+      `WITH RECURSIVE queues AS (
+         (SELECT queue_key, project_id, requirements FROM runs
+          WHERE status = 'pending' AND NOT is_held ORDER BY queue_key LIMIT 1)
+         UNION ALL
+         SELECT following.* FROM queues, LATERAL (
+           SELECT queue_key, project_id, requirements FROM runs
+           WHERE status = 'pending' AND NOT is_held AND queue_key > queues.queue_key ORDER BY queue_key LIMIT 1
+         ) AS following
+       ) SELECT * FROM queues`,
+    );
+  }
+
+  listRunnerLoads(sql: Sql, heardWithinSeconds: number): Promise<RunnerLoad[]> {
+    return sql.query(
+      `SELECT id, offer, leased.slotless_runs,
+              leased.slots + (SELECT count(*) FROM runs WHERE runner_id = runners.id AND slot_kept_until > now())
+                AS slots_in_use
+       FROM runners, LATERAL (
+         SELECT count(*) FILTER (WHERE takes_slot) AS slots, count(*) FILTER (WHERE NOT takes_slot) AS slotless_runs
+         FROM runs WHERE runner_id = runners.id AND ${IS_LEASED}
+       ) AS leased
+       WHERE is_online AND last_heartbeat_at > now() - make_interval(secs => $1) ORDER BY seq`,
+      [heardWithinSeconds],
+    );
+  }
+
+  async listWorkerLoads(sql: Sql, projectIds: string[]): Promise<Map<string, WorkerLoad>> {
+    if (projectIds.length === 0) return new Map();
+    const rows = await sql.query<WorkerLoad & { id: string }>(
+      `SELECT id, max_concurrent_workers AS limit, coalesce(active, 0) AS active
+       FROM projects LEFT JOIN (
+         SELECT project_id, count(*) AS active FROM runs WHERE ${IS_LEASED} AND kind = 'prompt' GROUP BY project_id
+       ) AS workers ON project_id = id
+       WHERE id = ANY ($1)`,
+      [projectIds],
+    );
+    return new Map(rows.map(({ id, ...load }) => [id, load]));
+  }
+
+  /** The first runs of each queue, together in the order in which they should start. */
+  listCandidates(tx: Transaction, wanted: { queueKey: string; room: number }[]): Promise<Candidate[]> {
+    return tx.query(
+      `SELECT id, queue_key, preferred_runner_id
+       FROM unnest($1::text[], $2::int[]) AS wanted (key, room), LATERAL (
+         SELECT id, queue_key, preferred_runner_id, continues, priority, seq FROM runs
+         WHERE status = 'pending' AND NOT is_held AND queue_key = wanted.key
+         ORDER BY continues DESC, priority DESC, seq LIMIT wanted.room
+       ) AS first
+       ORDER BY continues DESC, priority DESC, seq`,
+      [wanted.map(({ queueKey }) => queueKey), wanted.map(({ room }) => room)],
+    );
+  }
+
+  lease(
+    tx: Transaction,
+    matches: { runId: string; runnerId: string }[],
+    seconds: number,
+  ): Promise<(Lease & { runnerId: string })[]> {
+    return tx.query(
+      `WITH matched AS (SELECT * FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS t (run_id, runner_id, place)),
+       leased AS (
+         UPDATE runs SET status = 'claimed', runner_id = matched.runner_id, fence = fence + 1, version = version + 1,
+                         lease_expires_at = now() + make_interval(secs => $3)
+         FROM matched WHERE id = matched.run_id AND status = 'pending'
+         RETURNING run_id, fence, runs.runner_id, place
+       ) SELECT run_id, fence, runner_id FROM leased ORDER BY place`,
+      [matches.map(({ runId }) => runId), matches.map(({ runnerId }) => runnerId), seconds],
+    );
+  }
+}

@@ -1,0 +1,93 @@
+import type { Page, Runner, RunnerOffer } from '@muster/contracts';
+import { type Sql, toPage, type Transaction } from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import { IS_LEASED } from '../runs/run-row';
+
+export interface RunnerProcess {
+  runnerId: string;
+  instanceId: string;
+}
+
+export interface RunnerName {
+  runnerId: string;
+  hostname: string;
+}
+
+interface RunnerRow extends Pick<Runner, 'id' | 'activeRuns' | 'registeredAt' | 'lastHeartbeatAt'> {
+  seq: number;
+  offer: RunnerOffer;
+  isOnline: boolean;
+}
+
+function toRunner({ seq, offer: { draining, ...offer }, isOnline, ...row }: RunnerRow): Runner {
+  const whileOnline = draining ? 'draining' : 'online';
+  return { ...row, ...offer, status: isOnline ? whileOnline : 'offline' };
+}
+
+const NAME = "id AS runner_id, offer->>'hostname' AS hostname";
+
+@Injectable()
+export class RunnersRepository {
+  /** Notes a heartbeat that brings no news. False when the runner is new, back, restarted or has a new offer. */
+  async touch(
+    tx: Transaction,
+    { runnerId, instanceId }: RunnerProcess,
+    offer: RunnerOffer,
+  ): Promise<boolean> {
+    const rows = await tx.query(
+      `UPDATE runners SET last_heartbeat_at = now()
+       WHERE id = $1 AND instance_id = $2 AND offer = $3 AND is_online RETURNING 1`,
+      [runnerId, instanceId, offer],
+    );
+    return rows.length > 0;
+  }
+
+  async find(
+    tx: Transaction,
+    runnerId: string,
+  ): Promise<{ instanceId: string; isOnline: boolean } | undefined> {
+    const [row] = await tx.query<{ instanceId: string; isOnline: boolean }>(
+      'SELECT instance_id, is_online FROM runners WHERE id = $1',
+      [runnerId],
+    );
+    return row;
+  }
+
+  async save(tx: Transaction, { runnerId, instanceId }: RunnerProcess, offer: RunnerOffer): Promise<void> {
+    await tx.query(
+      `INSERT INTO runners (id, instance_id, offer, is_online) VALUES ($1, $2, $3, true)
+       ON CONFLICT (id) DO UPDATE SET instance_id = $2, offer = $3, is_online = true, last_heartbeat_at = now()`,
+      [runnerId, instanceId, offer],
+    );
+  }
+
+  markLeft(tx: Transaction, { runnerId, instanceId }: RunnerProcess): Promise<RunnerName[]> {
+    return tx.query(
+      `UPDATE runners SET is_online = false WHERE id = $1 AND instance_id = $2 AND is_online RETURNING ${NAME}`,
+      [runnerId, instanceId],
+    );
+  }
+
+  markSilent(tx: Transaction, seconds: number): Promise<RunnerName[]> {
+    return tx.query(
+      `WITH forgotten AS (DELETE FROM runners WHERE NOT is_online AND last_heartbeat_at < now() - interval '1 day')
+       UPDATE runners SET is_online = false
+       WHERE is_online AND last_heartbeat_at < now() - make_interval(secs => $1) RETURNING ${NAME}`,
+      [seconds],
+    );
+  }
+
+  async listOnlineIds(sql: Sql): Promise<string[]> {
+    return (await sql.query<{ id: string }>('SELECT id FROM runners WHERE is_online')).map(({ id }) => id);
+  }
+
+  async list(sql: Sql, cursor: string | undefined, limit: number): Promise<Page<Runner>> {
+    const rows = await sql.query<RunnerRow>(
+      `SELECT id, seq, offer, is_online, registered_at, last_heartbeat_at,
+              (SELECT count(*) FROM runs WHERE runner_id = runners.id AND ${IS_LEASED}) AS active_runs
+       FROM runners WHERE seq > $1 ORDER BY seq LIMIT $2`,
+      [cursor ?? 0, limit + 1],
+    );
+    return toPage(rows, limit, toRunner);
+  }
+}

@@ -1,0 +1,92 @@
+import type { Input, Orders, Page, Runner, RunnerInput, RunnerOffer } from '@muster/contracts';
+import { Database, Outbox, SETTINGS, type Transaction } from '@muster/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import { ordersFor } from '../leases/lease-rules';
+import { LeasesRepository } from '../leases/leases.repository';
+import { LeasesService } from '../leases/leases.service';
+import { Matcher } from '../matching/matcher';
+import { RunnerOrders } from '../matching/runner-orders';
+import type { CoordinatorSettings } from '../settings';
+import { type RunnerName, type RunnerProcess, RunnersRepository } from './runners.repository';
+
+@Injectable()
+export class RunnersService {
+  constructor(
+    private readonly database: Database,
+    private readonly repository: RunnersRepository,
+    private readonly leaseRows: LeasesRepository,
+    private readonly leases: LeasesService,
+    private readonly matcher: Matcher,
+    private readonly orders: RunnerOrders,
+    private readonly outbox: Outbox,
+    @Inject(SETTINGS) private readonly settings: CoordinatorSettings,
+  ) {}
+
+  heartbeat({
+    offer,
+    leases,
+    ...runner
+  }: RunnerInput<'heartbeat'>): Promise<{ leaseSeconds: number; orders: Orders }> {
+    const leaseSeconds = this.settings.MUSTER_LEASE_SECONDS;
+    return this.database.transaction(async (tx) => {
+      if (!(await this.repository.touch(tx, runner, offer))) {
+        await this.matcher.matchAfter(tx, () => this.register(tx, runner, offer));
+      }
+      const actual = await this.leaseRows.renew(tx, runner.runnerId, leases, leaseSeconds);
+      return { leaseSeconds, orders: ordersFor(leases, actual) };
+    });
+  }
+
+  async deregister(runner: RunnerProcess): Promise<void> {
+    await this.database.transaction((tx) =>
+      this.matcher.matchAfter(tx, async () => {
+        const left = await this.repository.markLeft(tx, runner);
+        if (left.length === 0) return;
+        await this.announce(tx, 'runner.disconnected', left);
+        await this.leases.release(tx, await this.leaseRows.lockLeasedTo(tx, runner.runnerId), {
+          handedBack: true,
+        });
+      }),
+    );
+  }
+
+  async noticeSilent(tx: Transaction): Promise<void> {
+    const silent = await this.repository.markSilent(tx, this.settings.MUSTER_LEASE_SECONDS);
+    await this.announce(tx, 'runner.disconnected', silent);
+  }
+
+  /** Any runner may hold a worktree of the attempt, so all are told. */
+  async releaseWorkspaces(tx: Transaction, keys: string[]): Promise<void> {
+    for (const runnerId of await this.repository.listOnlineIds(tx)) {
+      this.orders.push(tx, runnerId, { releaseWorkspaces: keys });
+    }
+  }
+
+  list({ cursor, limit }: Input<'listRunners'>): Promise<Page<Runner>> {
+    return this.repository.list(this.database, cursor, limit);
+  }
+
+  private async register(tx: Transaction, runner: RunnerProcess, offer: RunnerOffer): Promise<void> {
+    const { runnerId, instanceId } = runner;
+    const before = await this.repository.find(tx, runnerId);
+    await this.repository.save(tx, runner, offer);
+    const isRestart = before !== undefined && before.instanceId !== instanceId;
+    if (isRestart) {
+      await this.leases.release(tx, await this.leaseRows.lockLeasedTo(tx, runnerId), { handedBack: false });
+    }
+    if (isRestart || !before?.isOnline) {
+      await this.announce(tx, 'runner.connected', [{ runnerId, hostname: offer.hostname }]);
+    }
+  }
+
+  private async announce(
+    tx: Transaction,
+    type: 'runner.connected' | 'runner.disconnected',
+    runners: RunnerName[],
+  ): Promise<void> {
+    await this.outbox.add(
+      tx,
+      runners.map((data) => ({ type, data })),
+    );
+  }
+}

@@ -1,0 +1,98 @@
+import { type Agent, headOf, type RunRequest, type Work } from '@muster/contracts';
+import { Outbox, type Transaction } from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import { createHash } from 'node:crypto';
+import { AgentsService } from '../agents/agents.service';
+import { requirementsOf } from '../matching/demands';
+import { RunnerOrders } from '../matching/runner-orders';
+import { type Ending, runEvent } from './run-row';
+import { type NewRun, RunsRepository } from './runs.repository';
+
+const TITLE_LENGTH = 120;
+
+function describe(work: Work): string {
+  switch (work.kind) {
+    case 'command':
+      return work.command;
+    case 'prompt':
+      return work.prompt;
+    case 'verify':
+      return work.commands.join('; ');
+    case 'branch':
+      return "Make the plan's branch";
+    case 'merge':
+      return `Merge ${work.commit.slice(0, 8)}`;
+  }
+}
+
+function toNewRun(request: RunRequest, agent: Agent | undefined): NewRun {
+  const requirements = requirementsOf(request, agent);
+  return {
+    request: { ...request, timeoutSeconds: request.timeoutSeconds ?? agent?.defaultTimeout },
+    agent,
+    title: headOf(describe(request.work).trim().split('\n', 1)[0] ?? '', TITLE_LENGTH),
+    requirements,
+    queueKey: createHash('sha256')
+      .update(JSON.stringify([request.projectId, requirements]))
+      .digest('base64url'),
+  };
+}
+
+/** How runs begin and end. Each of these changes the queues, so call them inside `Matcher.matchAfter`. */
+@Injectable()
+export class RunLifecycle {
+  constructor(
+    private readonly repository: RunsRepository,
+    private readonly agents: AgentsService,
+    private readonly orders: RunnerOrders,
+    private readonly outbox: Outbox,
+  ) {}
+
+  async enqueue(tx: Transaction, requests: RunRequest[]): Promise<void> {
+    const agents = new Map<string, Agent | undefined>();
+    const runs: NewRun[] = [];
+    const withoutAgent: Ending[] = [];
+    for (const request of requests) {
+      const agentId = request.work.kind === 'prompt' ? request.work.agentId : undefined;
+      const key = `${request.projectId}/${agentId ?? ''}`;
+      if (agentId && !agents.has(key))
+        agents.set(key, await this.agents.resolve(tx, request.projectId, agentId));
+      if (agentId && !agents.get(key)) {
+        const message = await this.agents.describeUnknown(tx, request.projectId, agentId);
+        withoutAgent.push({
+          runId: request.id,
+          outcome: { status: 'failed', failure: { reason: 'agent_not_found', message } },
+        });
+      }
+      runs.push(toNewRun(request, agents.get(key)));
+    }
+    await this.cancel(tx, await this.repository.insert(tx, runs));
+    await this.finish(tx, withoutAgent);
+  }
+
+  /** A pending run ends at once. A leased one ends when its runner has stopped it, or its lease runs out. */
+  async cancel(tx: Transaction, runIds: string[]): Promise<void> {
+    if (runIds.length === 0) return;
+    const runs = await this.repository.requestCancel(tx, runIds);
+    const leased = runs.flatMap(({ runnerId, ...lease }) => (runnerId ? [{ runnerId, ...lease }] : []));
+    this.orders.pushLeases(tx, 'cancel', leased);
+    await this.finish(
+      tx,
+      runs
+        .filter(({ runnerId }) => !runnerId)
+        .map(({ runId }) => ({ runId, outcome: { status: 'cancelled' } })),
+    );
+  }
+
+  async finish(tx: Transaction, endings: Ending[]): Promise<void> {
+    if (endings.length === 0) return;
+    const rows = new Map((await this.repository.finish(tx, endings)).map((row) => [row.id, row]));
+    const events = endings.flatMap(({ runId, outcome, place }) => {
+      const row = rows.get(runId);
+      return row
+        ? [runEvent('run.finished', row, { outcome, place, demands: row.requirements.demands })]
+        : [];
+    });
+    await this.outbox.add(tx, events);
+  }
+}

@@ -1,0 +1,119 @@
+import {
+  type Input,
+  mergeDemands,
+  MusterError,
+  type MusterEvent,
+  type Page,
+  type Run,
+  type RunRequest,
+  type Work,
+} from '@muster/contracts';
+import {
+  Database,
+  Idempotency,
+  type RequestContext,
+  type Sql,
+  toPage,
+  type Transaction,
+} from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import { AgentsService } from '../agents/agents.service';
+import { Matcher } from '../matching/matcher';
+import { RunLifecycle } from './run-lifecycle';
+import { type RunRow, toRun } from './run-row';
+import { RunsRepository } from './runs.repository';
+
+function workOf({ command, prompt, agent }: Input<'createRun'>): Work {
+  if (command && !prompt && !agent) return { kind: 'command', command };
+  if (prompt && !command) return { kind: 'prompt', prompt, agentId: agent };
+  throw MusterError.fromFaults([
+    { path: '', message: 'Give either a command, or a prompt with an optional agent.' },
+  ]);
+}
+
+@Injectable()
+export class RunsService {
+  constructor(
+    private readonly database: Database,
+    private readonly repository: RunsRepository,
+    private readonly lifecycle: RunLifecycle,
+    private readonly matcher: Matcher,
+    private readonly agents: AgentsService,
+    private readonly idempotency: Idempotency,
+  ) {}
+
+  create(input: Input<'createRun'>, context: RequestContext): Promise<Run> {
+    const { projectId, agent, tags, demands, priority = 0, timeout, env } = input;
+    const request: RunRequest = {
+      id: randomUUID(),
+      projectId,
+      work: workOf(input),
+      priority,
+      demands: mergeDemands(demands, { tags }),
+      timeoutSeconds: timeout,
+      env,
+    };
+    return this.idempotency.once(context, input, async (tx) => {
+      await this.matcher.matchAfter(tx, async () => {
+        if (agent && !(await this.agents.resolve(tx, projectId, agent))) {
+          const message = await this.agents.describeUnknown(tx, projectId, agent);
+          throw MusterError.fromFaults([{ path: 'agent', message }]);
+        }
+        await this.lifecycle.enqueue(tx, [request]);
+      });
+      return this.get({ projectId, runId: request.id }, tx);
+    });
+  }
+
+  async get({ projectId, runId }: Input<'getRun'>, sql: Sql = this.database): Promise<Run> {
+    const row = await this.repository.find(sql, projectId, runId);
+    if (!row) throw new MusterError('not_found', `The project "${projectId}" has no run ${runId}.`);
+    return (await this.presenterFor(sql, [row]))(row);
+  }
+
+  async search(filter: Input<'searchRuns'>): Promise<Page<Run>> {
+    const rows = await this.repository.search(this.database, filter);
+    return toPage(rows, filter.limit, await this.presenterFor(this.database, rows));
+  }
+
+  cancel(input: Input<'cancelRun'>): Promise<Run> {
+    return this.database.transaction(async (tx) => {
+      await this.get(input, tx);
+      await this.matcher.matchAfter(tx, () => this.lifecycle.cancel(tx, [input.runId]));
+      return this.get(input, tx);
+    });
+  }
+
+  /** The whole batch is applied before anything is leased, so that priorities and withdrawals within it count. */
+  async followDispatcher(
+    tx: Transaction,
+    events: MusterEvent<'run.wanted' | 'runs.withdrawn' | 'plan.updated'>[],
+  ): Promise<void> {
+    await this.matcher.matchAfter(tx, async () => {
+      const wanted: RunRequest[] = [];
+      for (const { type, data } of events) {
+        if (type === 'run.wanted') {
+          wanted.push(data);
+        } else if (type === 'plan.updated') {
+          await this.repository.setPlanHold(tx, data.id, data.status === 'paused', data.version);
+        } else {
+          await this.repository.rememberWithdrawn(tx, data.runIds);
+          await this.lifecycle.cancel(tx, data.runIds);
+        }
+      }
+      if (wanted.length > 0) await this.lifecycle.enqueue(tx, wanted);
+    });
+  }
+
+  /** Why a run is pending depends on the fleet as it is now, so it is worked out when read. */
+  private async presenterFor(sql: Sql, rows: RunRow[]): Promise<(row: RunRow) => Run> {
+    const pending = rows.filter(({ status }) => status === 'pending');
+    if (pending.length === 0) return toRun;
+    const capacity = await this.matcher.capacityFor(sql, pending);
+    return (row) => {
+      if (row.status !== 'pending') return toRun(row);
+      return toRun({ ...row, waitingFor: row.isHeld ? 'Its plan is paused.' : capacity.explain(row) });
+    };
+  }
+}

@@ -1,0 +1,162 @@
+import { isFinished } from '@muster/contracts';
+import type { NewEvent, Transaction } from '@muster/platform';
+import { randomUUID } from 'node:crypto';
+import type { PlanRecord } from '../plans/plan-record';
+import { planStatusFor } from '../plans/plan-status';
+import type { PlansRepository } from '../plans/plans.repository';
+import { repairTask } from '../tasks/task-factory';
+import { type TaskRecord, toTask } from '../tasks/task-record';
+import type { TasksRepository } from '../tasks/tasks.repository';
+import { advance } from './advance';
+import type { Effect, Progress, TaskEvent } from './progress';
+import { runRequestFor, workspaceKey } from './run-request';
+
+export interface Happening {
+  task: TaskRecord;
+  event: TaskEvent;
+}
+
+interface Change {
+  plan: PlanRecord;
+  before: Progress;
+  /** As it was right after the change. */
+  task: TaskRecord;
+  effects: Effect[];
+}
+
+/**
+ * Applies events to tasks, and then whatever follows from them, round after round: dependents that are now free,
+ * the next turn in a merge queue, the end of a plan. It lives for one transaction, whose plans are locked.
+ */
+export class Cascade {
+  private readonly planCache = new Map<string, PlanRecord>();
+  private readonly plansToReview = new Set<string>();
+  private readonly events: NewEvent[] = [];
+
+  constructor(
+    private readonly tx: Transaction,
+    private readonly plans: PlansRepository,
+    private readonly tasks: TasksRepository,
+  ) {}
+
+  /** Gives the events to publish. */
+  async run(happenings: Happening[], planIds: string[]): Promise<NewEvent[]> {
+    planIds.forEach((id) => this.plansToReview.add(id));
+    while (happenings.length > 0) {
+      const changes = await this.apply(happenings);
+      happenings = [...(await this.carryOut(changes)), ...(await this.consequencesOf(changes))];
+    }
+    for (const planId of this.plansToReview) await this.review(await this.plan(planId));
+    return this.events;
+  }
+
+  private async apply(happenings: Happening[]): Promise<Change[]> {
+    const now = new Date().toISOString();
+    const latest = new Map<string, TaskRecord>();
+    const changes: Change[] = [];
+    for (const happening of happenings) {
+      const current = latest.get(happening.task.id) ?? happening.task;
+      const world = { rules: current.spec, now, newId: randomUUID };
+      const { progress, effects } = advance(current.progress, happening.event, world);
+      if (progress === current.progress) continue;
+      const task = { ...current, progress, version: current.version + 1 };
+      latest.set(task.id, task);
+      changes.push({ plan: await this.plan(task.planId), before: current.progress, task, effects });
+    }
+    if (latest.size > 0) await this.tasks.saveProgress(this.tx, [...latest.values()]);
+    return changes;
+  }
+
+  private async carryOut(changes: Change[]): Promise<Happening[]> {
+    const prompted = changes.filter(
+      ({ task, effects }) => task.spec.prompt && task.progress.stage === 'execute' && effects.length > 0,
+    );
+    const results = await this.tasks.loadDependencyResults(this.tx, [
+      ...new Set(prompted.map(({ task }) => task.id)),
+    ]);
+    const withdrawn: string[] = [];
+    const happenings: Happening[] = [];
+
+    for (const { plan, task, effects } of changes) {
+      const scope = { projectId: plan.projectId, planId: plan.id };
+      for (const effect of effects) {
+        if (effect.type === 'start-run') {
+          const data = runRequestFor(effect, plan, task, results.get(task.id) ?? []);
+          this.events.push({ type: 'run.wanted', ...scope, data });
+        } else if (effect.type === 'withdraw-run') {
+          withdrawn.push(effect.runId);
+        } else if (effect.type === 'set-timer') {
+          const dueAt = new Date(Date.now() + effect.seconds * 1000).toISOString();
+          const data = { timerId: effect.timerId, planId: plan.id, taskId: task.id, dueAt };
+          this.events.push({ type: 'timer.wanted', ...scope, data });
+        } else if (effect.type === 'add-repair') {
+          const repair = repairTask(plan, task, effect.failure);
+          await this.tasks.insert(
+            this.tx,
+            [repair],
+            [{ taskId: task.id, dependencyId: repair.id }],
+            plan.mergeQueue,
+          );
+          await this.tasks.addUnmet(this.tx, task.id);
+          happenings.push({ task: repair, event: { type: 'unblocked' } });
+        } else if (plan.settings.repository) {
+          const data = { key: workspaceKey(task.id, effect.attempt) };
+          this.events.push({ type: 'workspace.released', ...scope, data });
+        }
+      }
+      this.events.push({ type: 'task.updated', ...scope, data: toTask(task) });
+    }
+    if (withdrawn.length > 0) this.events.push({ type: 'runs.withdrawn', data: { runIds: withdrawn } });
+    return happenings;
+  }
+
+  private async consequencesOf(changes: Change[]): Promise<Happening[]> {
+    const happenings: Happening[] = [];
+    const tell = (tasks: TaskRecord[], event: TaskEvent): void => {
+      for (const task of tasks) happenings.push({ task, event });
+    };
+    const ended = changes.filter(
+      ({ before, task }) => !isFinished(before.status) && isFinished(task.progress.status),
+    );
+    const completedIds = ended
+      .filter(({ task }) => task.progress.status === 'completed')
+      .map(({ task }) => task.id);
+    if (completedIds.length > 0) tell(await this.tasks.markMet(this.tx, completedIds), { type: 'unblocked' });
+
+    for (const { plan, task } of ended) {
+      const { status, verified, result } = task.progress;
+      this.plansToReview.add(plan.id);
+      if (status === 'failed' || (status === 'cancelled' && !plan.cancelRequested)) {
+        tell(await this.tasks.loadNewlyStuck(this.tx, task.id), {
+          type: 'dependency-stopped',
+          key: task.key,
+          status,
+        });
+      } else if (task.kind === 'checkpoint' && verified) {
+        tell(await this.tasks.loadUnverifiedBefore(this.tx, task.id), { type: 'covered-by-checkpoint' });
+      } else if (task.kind === 'branch' && result?.commit) {
+        await this.plans.setBaseCommit(this.tx, plan.id, result.commit);
+      }
+    }
+
+    const stirred = changes.filter(({ before, task }) => before.turn !== task.progress.turn);
+    for (const mergeQueue of new Set(stirred.flatMap(({ plan }) => plan.mergeQueue ?? []))) {
+      const head = await this.tasks.loadQueueHead(this.tx, mergeQueue);
+      if (head) tell([head], { type: 'turn-granted' });
+    }
+    return happenings;
+  }
+
+  private async review(plan: PlanRecord): Promise<void> {
+    const status = planStatusFor(plan, await this.plans.tally(this.tx, plan.id));
+    if (status === plan.status) return;
+    const data = await this.plans.setStatus(this.tx, plan.id, status);
+    this.events.push({ type: 'plan.updated', projectId: plan.projectId, planId: plan.id, data });
+  }
+
+  private async plan(planId: string): Promise<PlanRecord> {
+    const plan = this.planCache.get(planId) ?? ((await this.plans.find(this.tx, planId)) as PlanRecord);
+    this.planCache.set(planId, plan);
+    return plan;
+  }
+}

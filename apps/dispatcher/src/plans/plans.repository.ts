@@ -1,0 +1,90 @@
+import type { Input, Page, PlanStatus, PlanSummary } from '@muster/contracts';
+import { type Sql, toPage, type Transaction, uuidRange } from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import type { PlanRecord } from './plan-record';
+import type { Tally } from './plan-status';
+
+const COUNTED = "FROM tasks WHERE plan_id = plans.id AND kind IN ('task', 'repair')";
+const SUMMARY = `id, project_id, name, status, settings->'repository'->>'url' AS repo,
+  settings->'repository'->>'branch' AS branch, base_commit, file, settings->>'digest' AS digest, version, created_at, finished_at,
+  (SELECT count(*) ${COUNTED}) AS task_count, (SELECT count(*) ${COUNTED} AND status = 'completed') AS completed_count`;
+
+@Injectable()
+export class PlansRepository {
+  async insert(
+    tx: Transaction,
+    { id, projectId, name, settings, file, mergeQueue }: PlanRecord,
+  ): Promise<void> {
+    await tx.query(
+      'INSERT INTO plans (id, project_id, name, settings, file, merge_queue) VALUES ($1, $2, $3, $4, $5, $6)',
+      [id, projectId, name, settings, file, mergeQueue],
+    );
+  }
+
+  /** Every change to a plan or its tasks is made under this lock. Plans that merge into one branch share it. */
+  async lock(tx: Transaction, planIds: string[]): Promise<void> {
+    await tx.query(
+      `SELECT pg_advisory_xact_lock(key) FROM (
+         SELECT DISTINCT hashtextextended(coalesce(merge_queue, id::text), 0) AS key FROM plans WHERE id = ANY ($1) ORDER BY key
+       ) AS keys`,
+      [planIds],
+    );
+  }
+
+  async find(sql: Sql, planId: string): Promise<PlanRecord | undefined> {
+    const [plan] = await sql.query<PlanRecord>(
+      'SELECT id, project_id, name, settings, file, merge_queue, status, cancel_requested FROM plans WHERE id = $1',
+      [planId],
+    );
+    return plan;
+  }
+
+  async findSummary(sql: Sql, projectId: string, planId: string): Promise<PlanSummary | undefined> {
+    const [summary] = await sql.query<PlanSummary>(
+      `SELECT ${SUMMARY} FROM plans WHERE id = $1 AND project_id = $2`,
+      [planId, projectId],
+    );
+    return summary;
+  }
+
+  async search(sql: Sql, filter: Input<'searchPlans'>): Promise<Page<PlanSummary>> {
+    const { projectId, status, file, idPrefix, cursor, limit } = filter;
+    const rows = await sql.query<PlanSummary & { seq: number }>(
+      `SELECT seq, ${SUMMARY} FROM plans
+       WHERE ($1::text IS NULL OR project_id = $1) AND ($2::text IS NULL OR status = $2) AND ($3::text IS NULL OR file = $3)
+         AND ($4::uuid IS NULL OR id BETWEEN $4 AND $5) AND ($6::bigint IS NULL OR seq < $6)
+       ORDER BY seq DESC LIMIT $7`,
+      [projectId, status, file, ...uuidRange(idPrefix), cursor, limit + 1],
+    );
+    return toPage(rows, limit, ({ seq, ...summary }) => summary);
+  }
+
+  async tally(tx: Transaction, planId: string): Promise<Tally> {
+    const has = (statuses: string): string =>
+      `EXISTS (SELECT FROM tasks WHERE plan_id = $1 AND status IN (${statuses}))`;
+    const [tally] = await tx.query<Tally>(
+      `SELECT ${has("'available', 'claimed', 'in-progress'")} AS active, ${has("'failed'")} AS failed,
+              ${has("'blocked', 'cancelled'")} AS undone`,
+      [planId],
+    );
+    return tally as Tally;
+  }
+
+  async setStatus(tx: Transaction, planId: string, status: PlanStatus): Promise<PlanSummary> {
+    const [summary] = await tx.query<PlanSummary>(
+      `UPDATE plans SET status = $2, version = version + 1,
+                        finished_at = CASE WHEN $2 IN ('running', 'paused') THEN NULL ELSE now() END
+       WHERE id = $1 RETURNING ${SUMMARY}`,
+      [planId, status],
+    );
+    return summary as PlanSummary;
+  }
+
+  async setCancelRequested(tx: Transaction, planId: string, requested: boolean): Promise<void> {
+    await tx.query('UPDATE plans SET cancel_requested = $2 WHERE id = $1', [planId, requested]);
+  }
+
+  async setBaseCommit(tx: Transaction, planId: string, commit: string): Promise<void> {
+    await tx.query('UPDATE plans SET base_commit = $2 WHERE id = $1', [planId, commit]);
+  }
+}

@@ -1,0 +1,145 @@
+import {
+  type Input,
+  isFinished,
+  MusterError,
+  type Page,
+  type Plan,
+  type PlanFile,
+  type PlanSummary,
+  type Task,
+} from '@muster/contracts';
+import {
+  Database,
+  Idempotency,
+  Outbox,
+  type RequestContext,
+  type Sql,
+  type Transaction,
+} from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import { AttemptsService } from '../attempts/attempts.service';
+import { TasksRepository } from '../tasks/tasks.repository';
+import { layOutPlan } from './lay-out-plan';
+import type { PlanRecord } from './plan-record';
+import { PlansRepository } from './plans.repository';
+
+type PlanAddress = Input<'getPlan'>;
+
+function noSuchPlan({ projectId, planId }: PlanAddress): MusterError {
+  return new MusterError('not_found', `The project "${projectId}" has no plan ${planId}.`);
+}
+
+function refusal({ status }: PlanRecord, action: string): MusterError {
+  const advice = status === 'completed' ? '' : ' Retry it to go on.';
+  return new MusterError('invalid_state', `The plan is ${status}, so it cannot be ${action}.${advice}`);
+}
+
+/** Each action is safe to repeat: asking for the state that a plan is in changes nothing. */
+@Injectable()
+export class PlansService {
+  constructor(
+    private readonly database: Database,
+    private readonly plans: PlansRepository,
+    private readonly tasks: TasksRepository,
+    private readonly attempts: AttemptsService,
+    private readonly idempotency: Idempotency,
+    private readonly outbox: Outbox,
+  ) {}
+
+  async start(input: { projectId: string; plan: PlanFile }, request: RequestContext): Promise<Plan> {
+    const { projectId } = input;
+    const planId = await this.idempotency.once(request, input, async (tx) => {
+      const { plan, tasks, links } = layOutPlan(projectId, input.plan);
+      await this.plans.insert(tx, plan);
+      await this.tasks.insert(tx, tasks, links, plan.mergeQueue);
+      const data = await this.summary(tx, { projectId, planId: plan.id });
+      await this.outbox.add(tx, [{ type: 'plan.created', projectId, planId: plan.id, data }]);
+      // Runs reach the coordinator in batches, and the first to arrive take the free slots.
+      const ready = tasks
+        .filter(({ unmet }) => unmet === 0)
+        .sort((a, b) => b.outline.priority - a.outline.priority);
+      await this.attempts.tell(
+        tx,
+        ready.map((task) => ({ task, event: { type: 'unblocked' } })),
+        [plan.id],
+      );
+      return plan.id;
+    });
+    return this.get({ projectId, planId });
+  }
+
+  async get(address: PlanAddress): Promise<Plan> {
+    // In this order, a plan never reads as finished beside tasks that read as unfinished.
+    const summary = await this.summary(this.database, address);
+    const all = await this.tasks.listOfPlan(this.database, address.planId);
+    const isWork = ({ kind }: Task): boolean => kind === 'task' || kind === 'repair';
+    return { ...summary, tasks: all.filter(isWork), steps: all.filter((task) => !isWork(task)) };
+  }
+
+  search(filter: Input<'searchPlans'>): Promise<Page<PlanSummary>> {
+    return this.plans.search(this.database, filter);
+  }
+
+  cancel(address: PlanAddress): Promise<Plan> {
+    return this.change(address, async (tx, plan) => {
+      if (plan.status === 'completed') throw refusal(plan, 'cancelled');
+      await this.plans.setCancelRequested(tx, plan.id, true);
+      const unfinished = await this.tasks.loadByStatus(tx, plan.id, [
+        'blocked',
+        'available',
+        'claimed',
+        'in-progress',
+      ]);
+      await this.attempts.tell(
+        tx,
+        unfinished.map((task) => ({ task, event: { type: 'cancel' } })),
+        [plan.id],
+      );
+    });
+  }
+
+  setPaused(address: PlanAddress, isPaused: boolean): Promise<Plan> {
+    const status = isPaused ? 'paused' : 'running';
+    return this.change(address, async (tx, plan) => {
+      if (isFinished(plan.status)) throw refusal(plan, isPaused ? 'paused' : 'resumed');
+      if (plan.status === status) return;
+      const data = await this.plans.setStatus(tx, plan.id, status);
+      await this.outbox.add(tx, [{ type: 'plan.updated', ...address, data }]);
+    });
+  }
+
+  retry(address: PlanAddress): Promise<Plan> {
+    return this.change(address, async (tx, plan) => {
+      if (plan.status === 'completed') throw refusal(plan, 'retried');
+      if (plan.cancelRequested && !isFinished(plan.status)) {
+        throw new MusterError('invalid_state', 'The plan is still being cancelled. Retry it in a moment.');
+      }
+      await this.plans.setCancelRequested(tx, plan.id, false);
+      const stopped = await this.tasks.loadByStatus(tx, plan.id, ['failed', 'cancelled', 'blocked']);
+      await this.attempts.tell(
+        tx,
+        stopped.map((task) => ({ task, event: { type: 'retry', isUnblocked: task.unmet === 0 } })),
+        [plan.id],
+      );
+    });
+  }
+
+  private async change(
+    address: PlanAddress,
+    action: (tx: Transaction, plan: PlanRecord) => Promise<void>,
+  ): Promise<Plan> {
+    await this.database.transaction(async (tx) => {
+      await this.plans.lock(tx, [address.planId]);
+      const plan = await this.plans.find(tx, address.planId);
+      if (plan?.projectId !== address.projectId) throw noSuchPlan(address);
+      await action(tx, plan);
+    });
+    return this.get(address);
+  }
+
+  private async summary(sql: Sql, address: PlanAddress): Promise<PlanSummary> {
+    const summary = await this.plans.findSummary(sql, address.projectId, address.planId);
+    if (!summary) throw noSuchPlan(address);
+    return summary;
+  }
+}

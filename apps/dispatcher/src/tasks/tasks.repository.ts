@@ -1,0 +1,151 @@
+import { groupBy, type Input, type Page, type Task, type TaskStatus } from '@muster/contracts';
+import { type Sql, toPage, type Transaction } from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import { type DependencyResult, MAX_DEPENDENCIES_TOLD } from '../attempts/prompts';
+import { type ShownTask, type TaskRecord, toTask } from './task-record';
+
+export interface TaskLink {
+  taskId: string;
+  dependencyId: string;
+}
+
+const SHOWN = 'id, project_id, plan_id, key, kind, outline, unmet, progress, version, created_at';
+const RECORD = `${SHOWN}, spec`;
+
+@Injectable()
+export class TasksRepository {
+  async insert(
+    tx: Transaction,
+    tasks: TaskRecord[],
+    links: TaskLink[],
+    mergeQueue: string | null,
+  ): Promise<void> {
+    await tx.query(
+      `WITH linked AS (INSERT INTO task_links (task_id, dependency_id) SELECT * FROM unnest($2::uuid[], $3::uuid[]))
+       INSERT INTO tasks (id, project_id, plan_id, key, kind, outline, spec, unmet, progress, created_at, merge_queue)
+       SELECT *, $4 FROM json_to_recordset($1) AS task (id uuid, "projectId" text, "planId" uuid, key text, kind text,
+         outline jsonb, spec jsonb, unmet integer, progress jsonb, "createdAt" timestamptz)`,
+      [
+        JSON.stringify(tasks),
+        links.map(({ taskId }) => taskId),
+        links.map(({ dependencyId }) => dependencyId),
+        mergeQueue,
+      ],
+    );
+  }
+
+  async saveProgress(tx: Transaction, tasks: TaskRecord[]): Promise<void> {
+    await tx.query(
+      `UPDATE tasks SET progress = saved.progress, version = saved.version
+       FROM unnest($1::uuid[], $2::jsonb[], $3::int[]) AS saved (id, progress, version) WHERE tasks.id = saved.id`,
+      [
+        tasks.map(({ id }) => id),
+        tasks.map(({ progress }) => JSON.stringify(progress)),
+        tasks.map(({ version }) => version),
+      ],
+    );
+  }
+
+  load(tx: Transaction, ids: string[]): Promise<TaskRecord[]> {
+    return tx.query(`SELECT ${RECORD} FROM tasks WHERE id = ANY ($1)`, [ids]);
+  }
+
+  loadByStatus(tx: Transaction, planId: string, statuses: TaskStatus[]): Promise<TaskRecord[]> {
+    return tx.query(`SELECT ${RECORD} FROM tasks WHERE plan_id = $1 AND status = ANY ($2) ORDER BY seq`, [
+      planId,
+      statuses,
+    ]);
+  }
+
+  /** Counts these tasks as met for all that wait for them, and gives those that now wait for nothing. */
+  markMet(tx: Transaction, completedIds: string[]): Promise<TaskRecord[]> {
+    return tx.query(
+      `WITH counted AS (
+         UPDATE tasks SET unmet = unmet - met.count
+         FROM (SELECT task_id, count(*) FROM task_links WHERE dependency_id = ANY ($1) GROUP BY task_id) AS met
+         WHERE id = met.task_id RETURNING seq, ${RECORD}
+       ) SELECT ${RECORD} FROM counted WHERE unmet = 0 ORDER BY seq`,
+      [completedIds],
+    );
+  }
+
+  async addUnmet(tx: Transaction, taskId: string): Promise<void> {
+    await tx.query('UPDATE tasks SET unmet = unmet + 1 WHERE id = $1', [taskId]);
+  }
+
+  /** The blocked tasks behind this one, at any depth, that do not yet name what blocks them. */
+  loadNewlyStuck(tx: Transaction, taskId: string): Promise<TaskRecord[]> {
+    return tx.query(
+      `WITH RECURSIVE behind (task) AS (
+         SELECT $1::uuid
+         UNION
+         SELECT task_id FROM behind JOIN task_links ON dependency_id = behind.task JOIN tasks ON id = task_id
+         WHERE status = 'blocked' AND (progress->>'waitingFor' IS NULL OR kind = 'checkpoint')
+       ) SELECT ${RECORD} FROM tasks JOIN behind ON id = behind.task WHERE id <> $1`,
+      [taskId],
+    );
+  }
+
+  /** The tasks before this one, at any depth, whose work no check has covered. */
+  loadUnverifiedBefore(tx: Transaction, taskId: string): Promise<TaskRecord[]> {
+    return tx.query(
+      `WITH RECURSIVE earlier (task) AS (
+         SELECT $1::uuid UNION SELECT dependency_id FROM earlier JOIN task_links ON task_id = earlier.task
+       ) SELECT ${RECORD} FROM tasks JOIN earlier ON id = earlier.task WHERE NOT (progress->'verified')::boolean`,
+      [taskId],
+    );
+  }
+
+  /** The task that holds the queue's turn, or else the one that has waited longest. */
+  async loadQueueHead(tx: Transaction, mergeQueue: string): Promise<TaskRecord | undefined> {
+    const [task] = await tx.query<TaskRecord>(
+      `SELECT ${RECORD} FROM tasks WHERE merge_queue = $1 AND turn IS NOT NULL
+       ORDER BY turn, progress->>'queuedAt' LIMIT 1`, // "held" sorts before "queued".
+      [mergeQueue],
+    );
+    return task;
+  }
+
+  /** By task: the results of what it waits for, with one more than a prompt is told of. */
+  async loadDependencyResults(tx: Transaction, taskIds: string[]): Promise<Map<string, DependencyResult[]>> {
+    if (taskIds.length === 0) return new Map();
+    const rows = await tx.query<DependencyResult & { taskId: string }>(
+      `SELECT asked.task_id, results.* FROM unnest($1::uuid[]) AS asked (task_id), LATERAL (
+         SELECT key, outline->>'title' AS title, result->>'summary' AS summary,
+                coalesce(result->'filesCreated', '[]') || coalesce(result->'filesModified', '[]') AS files
+         FROM task_links JOIN tasks ON id = dependency_id, LATERAL (SELECT progress->'result' AS result) AS fields
+         WHERE task_links.task_id = asked.task_id AND kind = 'task' AND result <> 'null' ORDER BY seq LIMIT $2
+       ) AS results`,
+      [taskIds, MAX_DEPENDENCIES_TOLD + 1],
+    );
+    return groupBy(rows, ({ taskId }) => taskId);
+  }
+
+  async listOfPlan(sql: Sql, planId: string): Promise<Task[]> {
+    return (
+      await sql.query<ShownTask>(`SELECT ${SHOWN} FROM tasks WHERE plan_id = $1 ORDER BY seq`, [planId])
+    ).map(toTask);
+  }
+
+  async find(sql: Sql, { projectId, taskId }: Input<'getTask'>): Promise<Task | undefined> {
+    const rows = await sql.query<ShownTask>(`SELECT ${SHOWN} FROM tasks WHERE id = $1 AND project_id = $2`, [
+      taskId,
+      projectId,
+    ]);
+    return rows.map(toTask)[0];
+  }
+
+  async list(
+    sql: Sql,
+    { projectId, planId, status, cursor, limit }: Input<'listTasks'>,
+  ): Promise<Page<Task>> {
+    const rows = await sql.query<ShownTask & { seq: number }>(
+      `SELECT seq, ${SHOWN} FROM tasks
+       WHERE project_id = $1 AND kind IN ('task', 'repair') AND seq > $2
+         AND ($3::uuid IS NULL OR plan_id = $3) AND ($4::text IS NULL OR status = $4)
+       ORDER BY seq LIMIT $5`,
+      [projectId, cursor ?? 0, planId, status, limit + 1],
+    );
+    return toPage(rows, limit, toTask);
+  }
+}

@@ -1,0 +1,37 @@
+import { assertStorable, messageOf, MusterError, type RoutedOperation } from '@muster/contracts';
+import type { FastifyRequest } from 'fastify';
+
+function invalid(message: string): MusterError {
+  return MusterError.fromFaults([{ path: '', message }]);
+}
+
+/** Reads a JSON body. A byte-order mark is skipped, and no body at all counts as `{}`. */
+export function parseBody(bytes: Buffer): unknown {
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return text.trim() === '' ? {} : JSON.parse(text);
+  } catch (error) {
+    throw invalid(`The body is not JSON in UTF-8: ${messageOf(error)}`);
+  }
+}
+
+/** Joins the path's parameters with the query or the body. The service that owns the operation validates it. */
+export function inputOf(
+  { method, bodyField }: RoutedOperation,
+  request: FastifyRequest,
+): Record<string, unknown> {
+  const fields = (method === 'GET' ? { ...(request.query as object) } : request.body) ?? {};
+  if (typeof fields !== 'object' || Array.isArray(fields)) throw invalid('The body must be a JSON object.');
+  assertStorable(fields);
+  return { ...(bodyField ? { [bodyField]: fields } : fields), ...(request.params as object) };
+}
+
+export function idempotencyKeyOf(
+  { creates }: RoutedOperation,
+  { headers }: FastifyRequest,
+): string | undefined {
+  const key = headers['idempotency-key'];
+  if (!creates || key === undefined) return undefined;
+  if (typeof key === 'string' && /^[ -~]{1,255}$/.test(key)) return key;
+  throw invalid('An Idempotency-Key has 1 to 255 printable ASCII characters.');
+}

@@ -1,0 +1,47 @@
+import type { Launch, ServiceDefinition } from '@muster/platform';
+import { NestFactory } from '@nestjs/core';
+import type { MicroserviceOptions } from '@nestjs/microservices';
+import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
+import type { FastifyReply } from 'fastify';
+import { GatewayModule } from './gateway.module';
+import { ProblemFilter, sendProblem } from './http/problems';
+import { GatewayTables } from './migrations/gateway-tables';
+import { gatewaySettings } from './settings';
+
+async function launch({
+  root,
+  strategy,
+  logger,
+  config,
+}: Launch<typeof gatewaySettings>): Promise<NestFastifyApplication> {
+  const adapter = new FastifyAdapter({
+    requestTimeout: 120_000,
+    // Fastify's own 503 is not a problem document, and requests that come this late can still be answered.
+    return503OnClosing: false,
+    frameworkErrors: (error: Error, _request: unknown, reply: FastifyReply) => sendProblem(reply, error),
+  });
+  const app = await NestFactory.create<NestFastifyApplication>(root, adapter, {
+    logger,
+    bodyParser: false,
+    abortOnError: false,
+  });
+  app.useGlobalFilters(app.get(ProblemFilter));
+  app.connectMicroservice<MicroserviceOptions>({ strategy });
+  try {
+    await app.init();
+    await app.startAllMicroservices();
+    await app.listen(config.own.MUSTER_PORT, config.common.MUSTER_HOST);
+    return app;
+  } catch (error) {
+    await app.close();
+    throw error;
+  }
+}
+
+export const gateway: ServiceDefinition<typeof gatewaySettings> = {
+  name: 'gateway',
+  module: GatewayModule,
+  migrations: [GatewayTables],
+  settings: gatewaySettings,
+  launch,
+};

@@ -1,0 +1,51 @@
+import type { Page, RunnerInput, TranscriptEntry } from '@muster/contracts';
+import { Database } from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+
+/** A page ends early past this much text, so that huge output is read in bounded pieces. */
+const PAGE_BYTES = 512 * 1024;
+
+interface EntryRow extends Pick<TranscriptEntry, 'fence' | 'type' | 'at'> {
+  seq: number;
+  /** Null for a row that lies beyond the page. */
+  text: string | null;
+  tool: TranscriptEntry['tool'] | null;
+  usage: TranscriptEntry['usage'] | null;
+}
+
+@Injectable()
+export class TranscriptsRepository {
+  constructor(private readonly database: Database) {}
+
+  /**
+   * Two leases of one run can write at once. They take turns, so that a reader's cursor never passes an entry that
+   * is not committed yet. It is one statement to save round trips: the lock is taken before the first row is made.
+   */
+  async append({ runId, projectId, fence, entries }: RunnerInput<'appendTranscript'>): Promise<void> {
+    await this.database.query(
+      `INSERT INTO transcript_entries (run_id, project_id, fence, index, type, text, tool, usage, at)
+       SELECT $1::uuid, $2, $3, entry.*
+       FROM json_to_recordset($4) AS entry (index integer, type text, text text, tool jsonb, usage jsonb, at timestamptz)
+       WHERE (SELECT true FROM pg_advisory_xact_lock(hashtextextended($1::uuid::text, 0)))
+       ON CONFLICT DO NOTHING`,
+      [runId, projectId, fence, JSON.stringify(entries)],
+    );
+  }
+
+  async read(runId: string, cursor: string | undefined, limit: number): Promise<Page<TranscriptEntry>> {
+    const rows = await this.database.query<EntryRow>(
+      `SELECT seq, fence, type, tool, usage, at,
+              CASE WHEN sum(octet_length(text)) OVER (ORDER BY seq) - octet_length(text) < $4 THEN text END AS text
+       FROM transcript_entries WHERE run_id = $1 AND seq > $2 ORDER BY seq LIMIT $3`,
+      [runId, cursor ?? 0, limit + 1, PAGE_BYTES],
+    );
+    const items = rows
+      .slice(0, limit)
+      .flatMap(({ seq, text, tool, usage, ...row }) =>
+        text === null
+          ? []
+          : [{ cursor: String(seq), ...row, text, ...(tool && { tool }), ...(usage && { usage }) }],
+      );
+    return { items, nextCursor: rows.length > items.length ? (items.at(-1)?.cursor ?? null) : null };
+  }
+}

@@ -1,0 +1,21 @@
+import type { FieldFault } from '../validation';
+import type { PlanFile } from './plan-file';
+import { isLocalRepository } from './repository';
+
+/** What keeps a well-formed plan from being started. Its `repo` must be filled in by now. */
+export function submissionFaults({ repo, base, branch, budget, tasks }: PlanFile): FieldFault[] {
+  const faults: FieldFault[] = [];
+  if (repo && isLocalRepository(repo) && !/^(\/|file:)/.test(repo)) {
+    faults.push({ path: ['repo'], message: 'Must be a URL or an absolute path.' });
+  }
+  for (const [field, value] of Object.entries({ base, branch })) {
+    if (value && !repo)
+      faults.push({ path: [field], message: 'Needs a repository. Set "repo", or pass --repo.' });
+  }
+  // Spending past a limit that the user believes in is worse than not starting.
+  if (budget && tasks.some(({ prompt, done }) => prompt && !done)) {
+    const message = 'Muster cannot hold agents to a budget. Remove it to run them without one.';
+    faults.push({ path: ['budget'], message });
+  }
+  return faults;
+}

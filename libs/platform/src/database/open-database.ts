@@ -1,0 +1,96 @@
+import { messageOf } from '@muster/contracts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import pg from 'pg';
+import { DataSource, type MigrationInterface } from 'typeorm';
+import { databaseAt } from '../config';
+import type { Log } from '../log';
+import { Database, sqlStateOf } from './database';
+import { PlatformTables } from './platform-tables.migration';
+
+export type Migration = new () => MigrationInterface;
+
+export interface DatabaseOptions {
+  url: string;
+  poolSize: number;
+  migrations: Migration[];
+  log: Log;
+}
+
+const RETRY_MS = 200;
+const CONNECT_TIMEOUT_MS = 5000;
+const NO_SUCH_DATABASE = '3D000';
+
+const parseTimestamp = pg.types.getTypeParser(pg.types.builtins.TIMESTAMPTZ) as (text: string) => Date;
+const types = new pg.TypeOverrides();
+types.setTypeParser(pg.types.builtins.INT8, Number);
+types.setTypeParser(pg.types.builtins.TIMESTAMPTZ, (text) => parseTimestamp(text).toISOString());
+
+async function createDatabase(url: string): Promise<void> {
+  const name = decodeURIComponent(new URL(url).pathname.slice(1));
+  const client = new pg.Client({
+    connectionString: databaseAt(url, 'postgres'),
+    connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
+  });
+  client.on('error', () => undefined); // The query fails with the same error.
+  await client.connect();
+  try {
+    await client.query(`CREATE DATABASE ${client.escapeIdentifier(name)}`);
+  } finally {
+    await client.end();
+  }
+}
+
+/** Replicas that start together take turns, and the later ones find nothing to do. */
+async function migrate(source: DataSource): Promise<void> {
+  const turn = source.createQueryRunner();
+  try {
+    await turn.query("SELECT pg_advisory_lock(hashtextextended('migrations', 0))");
+    await source.runMigrations({ transaction: 'all' });
+    await turn.query('SELECT pg_advisory_unlock_all()');
+  } finally {
+    await turn.release();
+  }
+}
+
+async function connect(options: DatabaseOptions): Promise<DataSource> {
+  const { url, poolSize, migrations } = options;
+  const source = new DataSource({
+    type: 'postgres',
+    driver: pg,
+    url,
+    poolSize,
+    migrations: [PlatformTables, ...migrations],
+    applicationName: 'muster',
+    connectTimeoutMS: CONNECT_TIMEOUT_MS,
+    installExtensions: false,
+    // The pool drops a dead idle connection by itself.
+    poolErrorHandler: () => undefined,
+    // A frozen replica must not hold its locks for ever.
+    extra: { types, keepAlive: true, idle_in_transaction_session_timeout: 60_000 },
+  });
+  try {
+    await source.initialize();
+    await migrate(source);
+    return source;
+  } catch (error) {
+    if (source.isInitialized) await source.destroy();
+    if (sqlStateOf(error) !== NO_SUCH_DATABASE) throw error;
+    await createDatabase(url);
+    return connect(options);
+  }
+}
+
+/** Waits for the server however long it takes, creates the database if it is missing, and migrates it. */
+export async function openDatabase(options: DatabaseOptions): Promise<Database> {
+  let lastReason = '';
+  for (;;) {
+    try {
+      return new Database(await connect(options));
+    } catch (error) {
+      const reason = messageOf(error);
+      if (reason !== lastReason) options.log.warn({ reason }, 'Waiting for PostgreSQL');
+      lastReason = reason;
+      await sleep(RETRY_MS);
+    }
+  }
+}

@@ -1,0 +1,127 @@
+import { Bus, request } from '@muster/bus';
+import { messageOf, type MusterEvent, platformOperations, SUBJECTS } from '@muster/contracts';
+import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
+import type { ConsumerMessages, JsMsg } from 'nats';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Health } from '../health';
+import { Log } from '../log';
+import { pause } from '../loops';
+import { ServiceIdentity } from '../service-identity';
+import { EventHandlers } from './event-handlers';
+import { openConsumer } from './event-stream';
+import { Inbox } from './inbox';
+import type { EventReference } from './outbox';
+
+const MAX_BATCH = 250;
+const REOPEN_MS = 200;
+const REDELIVER_MS = 1000;
+
+/** Feeds the service's inbox from JetStream, for as long as the service lives. */
+@Injectable()
+export class EventConsumer implements OnApplicationBootstrap, OnModuleDestroy {
+  private readonly stopping = new AbortController();
+  private readonly waiting: JsMsg[] = [];
+  private messages?: ConsumerMessages;
+  private consuming?: Promise<void>;
+  private applying?: Promise<void>;
+  private problem = 'not started yet';
+
+  constructor(
+    private readonly bus: Bus,
+    private readonly inbox: Inbox,
+    private readonly handlers: EventHandlers,
+    private readonly service: ServiceIdentity,
+    private readonly health: Health,
+    private readonly log: Log,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    if (this.handlers.isEmpty) return;
+    this.health.addCheck('consumer', () => {
+      if (!this.messages) throw new Error(this.problem);
+    });
+    // The server that comes back may have neither the stream nor the consumer.
+    this.bus.on('disconnect', () => this.messages?.stop());
+    this.consuming = this.consumeForever();
+  }
+
+  async onModuleDestroy(): Promise<void> {
+    this.stopping.abort();
+    this.messages?.stop();
+    await this.consuming;
+    await this.applying;
+  }
+
+  private async consumeForever(): Promise<void> {
+    const { signal } = this.stopping;
+    while (!signal.aborted) {
+      try {
+        if (this.bus.isConnected) await this.consume();
+      } catch (error) {
+        if (messageOf(error) !== this.problem)
+          this.log.warn({ reason: messageOf(error) }, 'The consumer stopped');
+        this.problem = messageOf(error);
+      }
+      this.messages = undefined;
+      await pause(REOPEN_MS, signal);
+    }
+  }
+
+  private async consume(): Promise<void> {
+    const consumer = await openConsumer(this.bus, this.service);
+    const messages = await consumer.consume({
+      max_messages: MAX_BATCH,
+      expires: 10_000,
+      abort_on_missing_resource: true,
+    });
+    this.messages = messages;
+    this.problem = 'reconnecting';
+    if (this.stopping.signal.aborted || !this.bus.isConnected) messages.stop();
+
+    for await (const message of messages) {
+      if (!this.handlers.handles(message.subject.slice(SUBJECTS.event('').length))) {
+        message.ack();
+        continue;
+      }
+      this.waiting.push(message);
+      this.applying ??= this.applyWaiting();
+      if (this.waiting.length >= MAX_BATCH) await this.applying;
+    }
+  }
+
+  /** What arrives during one commit goes into the next, so load is batched and an idle service never waits. */
+  private async applyWaiting(): Promise<void> {
+    await nextTurn();
+    while (this.waiting.length > 0) await this.applyBatch(this.waiting.splice(0));
+    this.applying = undefined;
+  }
+
+  private async applyBatch(batch: JsMsg[]): Promise<void> {
+    const read = await Promise.allSettled(batch.map((message) => this.eventIn(message)));
+    const events = read.flatMap((result) =>
+      result.status === 'fulfilled' && result.value ? [result.value] : [],
+    );
+    const again = new Set(
+      await this.inbox.receive(events).catch((error: unknown) => {
+        this.log.debug({ reason: messageOf(error) }, 'Events wait for an outage to end');
+        return events.map(({ id }) => id);
+      }),
+    );
+    if (!this.bus.isConnected) return;
+    read.forEach((result, index) => {
+      const isSettled = result.status === 'fulfilled' && !(result.value && again.has(result.value.id));
+      if (isSettled) batch[index]?.ack();
+      else batch[index]?.nak(REDELIVER_MS);
+    });
+  }
+
+  /** Null for a late copy of a large event, which its producer has dropped because all have committed it. */
+  private async eventIn(message: JsMsg): Promise<MusterEvent | null> {
+    const content = message.json<MusterEvent | EventReference>();
+    if (!('heldBy' in content)) return content;
+    const { event } = await request(this.bus, platformOperations[content.heldBy].readOutboxEvent, {
+      id: content.id,
+    });
+    return event;
+  }
+}

@@ -1,0 +1,54 @@
+import { Bus } from '@muster/bus';
+import {
+  type EventData,
+  type EventScope,
+  type EventType,
+  type MusterEvent,
+  type ServiceName,
+  SUBJECTS,
+} from '@muster/contracts';
+import { Injectable } from '@nestjs/common';
+import { headers } from 'nats';
+import { randomUUID } from 'node:crypto';
+import type { Transaction } from '../database/database';
+import { ServiceIdentity } from '../service-identity';
+import { OutboxRepository } from './outbox.repository';
+
+export type NewEvent = { [Type in EventType]: EventScope & { type: Type; data: EventData<Type> } }[EventType];
+
+/** Published in place of an event that is larger than a message. The consumer asks the producer for it. */
+export interface EventReference {
+  id: string;
+  type: EventType;
+  heldBy: ServiceName;
+}
+
+@Injectable()
+export class Outbox {
+  constructor(
+    private readonly repository: OutboxRepository,
+    private readonly bus: Bus,
+    private readonly service: ServiceIdentity,
+  ) {}
+
+  /** Stores events with the change that they describe, and publishes them once that is committed. */
+  async add(tx: Transaction, newEvents: NewEvent[]): Promise<void> {
+    if (newEvents.length === 0) return;
+    const at = new Date().toISOString();
+    const events: MusterEvent[] = newEvents.map((event) => ({ id: randomUUID(), at, ...event }));
+    const texts = events.map((event) => JSON.stringify(event));
+    await this.repository.insert(tx, events, texts);
+    tx.afterCommit(() => events.forEach((event, index) => this.publish(event, texts[index])));
+  }
+
+  /** Awaits no acknowledgement from the stream: what counts is the consumers' commit, which the sweeper checks. */
+  publish(event: MusterEvent, text: string = JSON.stringify(event)): void {
+    if (!this.bus.isConnected) return;
+    const { id, type } = event;
+    const reference: EventReference = { id, type, heldBy: this.service.name };
+    const payload = Buffer.byteLength(text) <= this.bus.maxPayloadBytes ? text : JSON.stringify(reference);
+    const header = headers();
+    header.set('Nats-Msg-Id', id);
+    this.bus.nats.publish(SUBJECTS.event(type), payload, { headers: header });
+  }
+}

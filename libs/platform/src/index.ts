@@ -1,0 +1,12 @@
+export { ConfigError, readConfig, type Settings, urlSetting, wholeNumberSetting } from './config';
+export { Database, type Sql, type Transaction } from './database/database';
+export { toPage, uuidRange } from './database/paging';
+export { OnEvents } from './events/event-handlers';
+export { type NewEvent, Outbox } from './events/outbox';
+export { Health } from './health';
+export { Log } from './log';
+export { Loops, pause } from './loops';
+export { Handles, type RequestContext } from './operations/handles';
+export { Idempotency } from './operations/idempotency';
+export { SETTINGS } from './platform.module';
+export { type Launch, type RunningService, type ServiceDefinition, startService } from './start-service';

@@ -1,0 +1,58 @@
+import {
+  type Empty,
+  type MusterEvent,
+  type ParkedMessage,
+  platformOperations,
+  type Readiness,
+  type ServiceName,
+} from '@muster/contracts';
+import { Controller, type Type } from '@nestjs/common';
+import { Inbox } from './events/inbox';
+import { InboxRepository } from './events/inbox.repository';
+import { OutboxRepository } from './events/outbox.repository';
+import { Health } from './health';
+import { Handles } from './operations/handles';
+
+/** The operations that every service answers. Their subjects name the service, so each gets its own class. */
+export function platformControllerFor(service: ServiceName): Type {
+  const operations = platformOperations[service];
+
+  @Controller()
+  class PlatformController {
+    constructor(
+      private readonly health: Health,
+      private readonly inbox: Inbox,
+      private readonly inboxRepository: InboxRepository,
+      private readonly outboxRepository: OutboxRepository,
+    ) {}
+
+    @Handles(operations.checkReadiness)
+    checkReadiness(): Promise<Readiness> {
+      return this.health.readiness();
+    }
+
+    @Handles(operations.findUncommitted)
+    async findUncommitted({ ids }: { ids: string[] }): Promise<{ ids: string[] }> {
+      return { ids: await this.inboxRepository.findUncommitted(ids) };
+    }
+
+    @Handles(operations.readOutboxEvent)
+    async readOutboxEvent({ id }: { id: string }): Promise<{ event: MusterEvent | null }> {
+      const [event = null] = await this.outboxRepository.read([id]);
+      return { event };
+    }
+
+    @Handles(operations.listParked)
+    async listParked(): Promise<{ items: ParkedMessage[] }> {
+      const parked = await this.inboxRepository.listParked();
+      return { items: parked.map((message) => ({ ...message, service })) };
+    }
+
+    @Handles(operations.retryParked)
+    async retryParked({ id }: { id: string }): Promise<Empty> {
+      await this.inbox.retryParked(id);
+      return {};
+    }
+  }
+  return PlatformController;
+}
