@@ -1,5 +1,5 @@
 import { REPOSITORY_ROOT, Sandbox } from '@muster/testing';
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { findAdapter, installAdapter, installCommand } from './adapters';
 import { PROFILES } from './profiles';
@@ -31,6 +31,14 @@ it.each([
   addProgram('npm', script);
   await expect(installAdapter('codex', machine())).rejects.toThrow(cause);
   expect(folders()).toEqual([]);
+});
+
+it('clears away what an interrupted install left, but not the draft of one that may still run', async () => {
+  addProgram('npm', MAKE_ADAPTER);
+  utimesSync(sandbox.folder('my muster/adapters/.installing-old'), 0, 0);
+  sandbox.folder('my muster/adapters/.installing-new');
+  await installAdapter('codex', machine());
+  expect(folders().filter((name) => name.startsWith('.'))).toEqual(['.installing-new']);
 });
 
 it('says so when there is no npm', async () => {

@@ -1,12 +1,13 @@
 import { type AcpProfileName, messageOf, tailOf } from '@muster/contracts';
 import { execa } from 'execa';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, rename, rm, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import which from 'which';
 import { findProgram, type Machine } from './machine';
 import { PROFILES } from './profiles';
 
 const INSTALL_TIMEOUT_MS = 15 * 60_000;
+const DRAFT_PREFIX = '.installing-';
 const NPM_OUTPUT_SHOWN = 2000;
 
 function adapterFolder(profile: AcpProfileName, home: string): string {
@@ -35,6 +36,16 @@ export async function findAdapter(profile: AcpProfileName, { env, home }: Machin
   return own ?? findProgram(PROFILES[profile].adapter.command, env);
 }
 
+/** An install that was interrupted leaves its draft. A younger one may belong to an install that still runs. */
+async function removeAbandonedDrafts(parent: string): Promise<void> {
+  for (const name of await readdir(parent)) {
+    const draft = name.startsWith(DRAFT_PREFIX) ? await stat(join(parent, name)).catch(() => null) : null;
+    if (draft && Date.now() - draft.mtimeMs > INSTALL_TIMEOUT_MS) {
+      await rm(join(parent, name), { recursive: true, force: true });
+    }
+  }
+}
+
 /** Installs the adapter under MUSTER_HOME, whole or not at all, and gives the path of its command. */
 export async function installAdapter(profile: AcpProfileName, { env, home }: Machine): Promise<string> {
   const folder = adapterFolder(profile, home);
@@ -46,7 +57,8 @@ export async function installAdapter(profile: AcpProfileName, { env, home }: Mac
   if (!npm) throw fail('npm is not on PATH. Install npm and try again.');
 
   await mkdir(dirname(folder), { recursive: true, mode: 0o700 });
-  const draft = await mkdtemp(join(dirname(folder), '.installing-'));
+  await removeAbandonedDrafts(dirname(folder));
+  const draft = await mkdtemp(join(dirname(folder), DRAFT_PREFIX));
   try {
     // The agents' own programs come as optional dependencies, one for each platform.
     const options = ['--include=optional', '--global=false', '--no-audit', '--no-fund', '--loglevel=error'];

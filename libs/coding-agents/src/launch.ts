@@ -5,8 +5,6 @@ import type { AgentSettings, Launch } from './profiles/profile';
 
 const SECRET_NAME =
   /(key|token|secret|password|passphrase|headers|authorization)$|bearer|^(access|refresh)$/i;
-/** Masking anything shorter would garble ordinary words. */
-const MIN_SECRET_LENGTH = 8;
 const MAX_SECRET_DEPTH = 8;
 
 function variablesFor(profile: AcpProfileName, env: Environment): Record<string, string> {
@@ -40,5 +38,5 @@ function secretsIn(settings: object, depth = 0): string[] {
 export async function secretsOf(profile: AcpProfileName, env: Environment): Promise<string[]> {
   const files = await Promise.all(PROFILES[profile].credentialFiles(env).map(readSettings));
   const secrets = [variablesFor(profile, env), ...files].flatMap((settings) => secretsIn(settings));
-  return [...new Set(secrets)].filter((secret) => secret.length >= MIN_SECRET_LENGTH);
+  return [...new Set(secrets)];
 }

@@ -86,7 +86,7 @@ describe('a turn that goes well', () => {
       mode: 'default',
       meta: { systemPrompt: { append: 'Be brief.' } },
     });
-    expect(state.env).toMatchObject({ ANTHROPIC_MODEL: 'haiku', ANTHROPIC_API_KEY: '[secret]' });
+    expect(state.env).toMatchObject({ ANTHROPIC_MODEL: 'haiku', ANTHROPIC_API_KEY: '***' });
     expect(state.env).not.toHaveProperty('GEMINI_API_KEY');
     expect(state.env).not.toHaveProperty('MUSTER_HOME');
     expect(run.textOf('note')).toContain('do not apply to it: maxSteps');
@@ -111,8 +111,8 @@ it("keeps the agent's key out of the transcript and the outcome", async () => {
   ]);
   const outcome = await run.outcome;
 
-  expect(outcome).toMatchObject(failedWith('not_logged_in', 'Incorrect API key: [secret]'));
-  expect(run.textOf('message')).toBe('allow_once [secret]');
+  expect(outcome).toMatchObject(failedWith('not_logged_in', 'Incorrect API key: ***'));
+  expect(run.textOf('message')).toBe('allow_once ***');
   expect(JSON.stringify([run.entries, outcome])).not.toContain(KEY);
 });
 
@@ -145,6 +145,21 @@ it('answers permission requests by kind, and notes each decision', async () => {
     'Denied, because canOverwriteFiles is false: Write old.txt',
     'Denied, because canRunCommands is false: make',
   ]);
+});
+
+it('fails an agent that ran a command although it may not', async () => {
+  const steps = [call({ kind: 'execute', status: 'completed' }), { say: 'Done.' }];
+  const { outcome } = start(steps, { permissions: { canRunCommands: false } });
+  expect(await outcome).toMatchObject(failedWith('agent_error', 'canRunCommands is false'));
+});
+
+it('names the denial that an agent gave up at', async () => {
+  const steps = [
+    { askQuietly: { toolCallId: 't', kind: 'delete' } },
+    { answer: { stopReason: 'cancelled' } },
+  ];
+  const { outcome } = start(steps, { permissions: { canDeleteFiles: false } });
+  expect(await outcome).toMatchObject(failedWith('agent_error', 'canDeleteFiles is false'));
 });
 
 describe('failures', () => {

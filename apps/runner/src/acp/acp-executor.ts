@@ -1,10 +1,9 @@
-import type { Executor, RunContext } from '@muster/client/runner';
+import { type Executor, type RunContext, Secrets } from '@muster/client/runner';
 import { launchOf, type Machine, secretsOf } from '@muster/coding-agents';
 import type { AcpProfileName, Agent, Outcome } from '@muster/contracts';
 import type { ProcessHost } from '../processes';
 import { Conversation } from './conversation';
 import { judgeTurn } from './judge-turn';
-import { SecretMask } from './secret-mask';
 import { type ReadyAgent, selectAgent } from './select-agent';
 import { TranscriptWriter } from './transcript-writer';
 import { TurnRecorder } from './turn-recorder';
@@ -36,13 +35,13 @@ async function takeTurn(
 ): Promise<Outcome> {
   const { processes, env, handshakeTimeoutMs = DEFAULT_HANDSHAKE_TIMEOUT_MS } = options;
   const { assignment, signal } = context;
-  const mask = new SecretMask(await secretsOf(agent.profile, { ...assignment.env, ...env }));
+  const secrets = new Secrets(await secretsOf(agent.profile, { ...assignment.env, ...env }));
   if (signal.aborted) return { status: 'cancelled' };
 
   const launch = launchOf(agent.profile, assignment.agent ?? {}, env);
   const prompt = launch.preamble ? `${launch.preamble}\n\n${task}` : task;
-  const transcript = new TranscriptWriter(context, mask);
-  const recorder = new TurnRecorder(transcript);
+  const transcript = new TranscriptWriter(context, secrets);
+  const recorder = new TurnRecorder(transcript, assignment.agent?.permissions);
   recorder.note(introduce(agent, assignment.agent));
   transcript.add({ type: 'prompt', text: prompt });
 

@@ -1,7 +1,7 @@
 import * as acp from '@agentclientprotocol/sdk';
 import type { RunContext } from '@muster/client/runner';
 import type { Launch } from '@muster/coding-agents';
-import { headOf, LIMITS, messageOf, VERSION } from '@muster/contracts';
+import { messageOf, VERSION } from '@muster/contracts';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
@@ -114,7 +114,7 @@ export class Conversation {
   }
 
   private decide({ toolCall, options }: acp.RequestPermissionRequest): acp.RequestPermissionOutcome {
-    const { context, recorder, transcript } = this.options;
+    const { context, recorder } = this.options;
     const call = recorder.recordRequest(toolCall);
     const { outcome, denial } = context.signal.aborted
       ? { outcome: { outcome: 'cancelled' } as const, denial: 'the run is being stopped' }
@@ -124,8 +124,7 @@ export class Conversation {
           permissions: context.assignment.agent?.permissions ?? {},
           touchesExistingFile: call.paths.some((path) => existsSync(resolve(context.directory, path))),
         });
-    const title = headOf(transcript.mask.hide(call.title), LIMITS.title);
-    recorder.note(denial ? `Denied, because ${denial}: ${title}` : `Allowed: ${title}`);
+    recorder.recordDecision(call, denial);
     return outcome;
   }
 
@@ -134,8 +133,13 @@ export class Conversation {
     if (context.signal.aborted) return { kind: 'answered', stopReason: 'cancelled' };
     if (error instanceof acp.RequestError) {
       const [message, details] = [error.message, JSON.stringify(error.data) ?? ''];
-      const { mask } = transcript;
-      return { kind: 'rejected', code: error.code, message: mask.hide(message), details: mask.hide(details) };
+      const { secrets } = transcript;
+      return {
+        kind: 'rejected',
+        code: error.code,
+        message: secrets.mask(message),
+        details: secrets.mask(details),
+      };
     }
     if (error instanceof GarbledError) return { kind: 'garbled', fault: error.message };
     if (this.channel.hasOnlyJunk) return { kind: 'garbled', fault: 'it printed only other text' };

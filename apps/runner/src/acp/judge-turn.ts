@@ -25,6 +25,10 @@ export interface TurnFacts {
   hasFlaggedError: boolean;
   /** The last message was a new try at a broken answer, and did not come whole either. */
   isRetrying: boolean;
+  /** It ran a command without asking, although it may run none. */
+  ranForbiddenCommand: boolean;
+  /** Why its last tool call was denied, if it was. */
+  lastDenial?: string;
 }
 
 type Agent = Pick<DetectedAgent, 'title' | 'loginHint' | 'installCommand'>;
@@ -61,6 +65,14 @@ function judgeEndOfTurn(facts: TurnFacts, agent: Agent): Failure | undefined {
 }
 
 function judgeAnswer(stopReason: string, facts: TurnFacts, agent: Agent): Failure | undefined {
+  if (facts.ranForbiddenCommand) {
+    const message = `${agent.title} ran a command without asking, although canRunCommands is false. Remove the rule that allows it from its own settings.`;
+    return { reason: 'agent_error', message };
+  }
+  if (facts.lastDenial && !facts.hasSpokenLast) {
+    const message = `${agent.title} gave up when a tool call was denied, because ${facts.lastDenial}. Allow it, or reword the prompt.`;
+    return { reason: 'agent_error', message };
+  }
   switch (stopReason) {
     case 'end_turn':
       return judgeEndOfTurn(facts, agent);

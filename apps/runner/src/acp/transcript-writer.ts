@@ -1,13 +1,12 @@
-import type { RunContext } from '@muster/client/runner';
+import type { RunContext, Secrets } from '@muster/client/runner';
 import { type EntryContent, headOf, LIMITS, tailOf } from '@muster/contracts';
-import type { SecretMask } from './secret-mask';
 
 export type StreamType = 'message' | 'thought' | 'stdout' | 'stderr';
 
 /** A model sends a few letters at a time. They are gathered for this long, to spare history a row for each. */
 const GATHER_MS = 200;
 
-/** The one way from an agent into the transcript: it masks secrets and gathers streamed text. */
+/** The one way from an agent into the transcript: it gathers streamed text, and masks what the agent's login files hold too. */
 export class TranscriptWriter {
   private readonly gathered = new Map<StreamType, string>();
   private timer: NodeJS.Timeout | undefined;
@@ -18,7 +17,7 @@ export class TranscriptWriter {
 
   constructor(
     private readonly context: Pick<RunContext, 'write'>,
-    readonly mask: SecretMask,
+    readonly secrets: Secrets,
   ) {}
 
   append(type: StreamType, piece: string): void {
@@ -31,17 +30,17 @@ export class TranscriptWriter {
   /** Writes all that is gathered of streams that have come to an end, for now. */
   endOf(...types: StreamType[]): void {
     for (const type of types) {
-      this.writePiece(type, this.mask.hide(this.gathered.get(type) ?? ''));
+      this.writePiece(type, this.secrets.mask(this.gathered.get(type) ?? ''));
       this.gathered.delete(type);
     }
   }
 
   add({ tool, ...entry }: EntryContent): void {
     this.flush();
-    const label = (text: string): string => headOf(this.mask.hide(text), LIMITS.title);
+    const label = (text: string): string => headOf(this.secrets.mask(text), LIMITS.title);
     this.write({
       ...entry,
-      text: this.mask.hide(entry.text),
+      text: this.secrets.mask(entry.text),
       ...(tool && { tool: { ...tool, id: label(tool.id), name: label(tool.name) } }),
     });
   }
@@ -62,8 +61,8 @@ export class TranscriptWriter {
     clearTimeout(this.timer);
     this.timer = undefined;
     for (const [type, text] of this.gathered) {
-      const { shown, held } = this.mask.hideSoFar(text);
-      this.writePiece(type, shown);
+      const { masked, held } = this.secrets.maskPiece(text);
+      this.writePiece(type, masked);
       this.gathered.set(type, held);
     }
   }

@@ -1,5 +1,5 @@
 import type { ContentChunk, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
-import { LIMITS, tailOf, type Usage } from '@muster/contracts';
+import { headOf, LIMITS, type Permissions, tailOf, type Usage } from '@muster/contracts';
 import { z } from 'zod';
 import type { TurnFacts } from './judge-turn';
 import { applyUpdate, inputOf, resultOf, type ToolCall } from './tool-call';
@@ -26,17 +26,24 @@ export class TurnRecorder {
   private hasSpokenLast = false;
   private hasFlaggedError = false;
   private isRetrying = false;
+  private hasRunCommand = false;
+  private lastDenial: string | undefined;
   private costUsd: number | undefined;
 
-  constructor(private readonly transcript: TranscriptWriter) {}
+  constructor(
+    private readonly transcript: TranscriptWriter,
+    private readonly permissions: Permissions = {},
+  ) {}
 
   get facts(): TurnFacts {
     return {
-      lastMessage: tailOf(this.transcript.mask.hide(this.message).trim(), LIMITS.summary),
+      lastMessage: tailOf(this.transcript.secrets.mask(this.message).trim(), LIMITS.summary),
       hasSpokenLast: this.hasSpokenLast,
       toolCalls: this.writtenCalls.size,
       hasFlaggedError: this.hasFlaggedError,
       isRetrying: this.isRetrying,
+      ranForbiddenCommand: this.hasRunCommand && this.permissions.canRunCommands === false,
+      lastDenial: this.lastDenial,
     };
   }
 
@@ -73,6 +80,12 @@ export class TurnRecorder {
     const call = this.track(update);
     this.writeCall(call);
     return call;
+  }
+
+  recordDecision(call: ToolCall, denial: string | undefined): void {
+    this.lastDenial = denial;
+    const title = headOf(this.transcript.secrets.mask(call.title), LIMITS.title);
+    this.note(denial ? `Denied, because ${denial}: ${title}` : `Allowed: ${title}`);
   }
 
   /** `tokens` is the `usage` of the answer to the prompt, a field that the protocol has not settled yet. */
@@ -131,6 +144,7 @@ export class TurnRecorder {
     if (hasInput) this.writeCall(call);
     if (status !== 'completed' && status !== 'failed') return;
     this.openCalls.delete(id);
+    this.hasRunCommand ||= call.kind === 'execute' && status === 'completed';
     this.transcript.add({ type: 'tool_result', text: resultOf(call), tool: { ...labelOf(call), status } });
   }
 
@@ -141,6 +155,7 @@ export class TurnRecorder {
     if (!known) {
       this.endMessage();
       this.hasSpokenLast = this.isRetrying = false;
+      this.lastDenial = undefined;
     }
     return call;
   }

@@ -59,11 +59,14 @@ export const codex: Profile = {
   },
 
   launch(agent, env) {
+    const own = parseSettings(env.CODEX_CONFIG);
     const config = {
-      ...parseSettings(env.CODEX_CONFIG),
+      ...own,
       ...(agent.model && { model: agent.model }),
       // Codex never asks about a command that stays inside its sandbox, so the tool itself has to go.
-      ...(agent.permissions?.canRunCommands === false && { 'features.shell_tool': false }),
+      ...(agent.permissions?.canRunCommands === false && {
+        features: { ...objectAt(own, 'features'), shell_tool: false },
+      }),
     };
     return {
       args: [],

@@ -1,4 +1,4 @@
-// A tiny ACP agent that needs no model. The last line of its prompt is a JSON list of steps to act out.
+// A tiny ACP agent that needs no model. Its prompt has a line with a JSON list of steps to act out.
 // Its first argument, if it has one, names a way to fail the handshake.
 import * as acp from '@agentclientprotocol/sdk';
 import { spawn } from 'node:child_process';
@@ -40,19 +40,17 @@ async function takeTurn({ params: { sessionId, prompt }, client }) {
     hang: forever,
     startChild: () => say(`${process.pid} ${spawn('sleep', ['600'], { stdio: 'ignore' }).pid}\n`),
     awaitCancel: () => new Promise((resolve) => (session.onCancel = resolve)),
+    askQuietly: (toolCall) =>
+      client.request('session/request_permission', { sessionId, toolCall, options: OPTIONS }),
     async ask(toolCall) {
-      const { outcome } = await client.request('session/request_permission', {
-        sessionId,
-        toolCall,
-        options: OPTIONS,
-      });
+      const { outcome } = await actions.askQuietly(toolCall);
       await say(`${OPTIONS.find(({ optionId }) => optionId === outcome.optionId)?.kind} `);
     },
     reject({ code, message, data }) {
       throw new acp.RequestError(code, message, data);
     },
   };
-  for (const step of JSON.parse(prompt[0].text.trim().split('\n').at(-1))) {
+  for (const step of JSON.parse(/^\[.*\]$/m.exec(prompt[0].text)[0])) {
     const [[name, argument]] = Object.entries(step);
     if (name === 'answer') return argument;
     await actions[name](argument);
