@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { wholeNumber } from '../support/arguments';
+import { slots, wholeNumber } from '../support/arguments';
 import type { UpFlags } from './up';
 
 const YES = ['-y, --yes', 'install missing servers without asking'] as const;
-const MAX_SLOTS = 1024;
 
 export function addStackCommands(program: Command): void {
   program
@@ -11,7 +10,7 @@ export function addStackCommands(program: Command): void {
     .description('Start the local stack: PostgreSQL, NATS, Redis, the services and a runner.')
     .option('-d, --detach', 'return once it is ready, and leave it running')
     .option('--port <n>', 'the port of the API; 0 picks a free one (default: 8765)', wholeNumber(0, 65_535))
-    .option('--slots <n>', 'how many runs the runner takes at once (default: 4)', wholeNumber(1, MAX_SLOTS))
+    .option('--slots <n>', 'how many runs the runner takes at once (default: 4)', slots)
     .option('--no-runner', 'start no runner')
     .option('--split', 'run each service in a process of its own')
     .option(...YES)
