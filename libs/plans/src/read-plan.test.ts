@@ -106,6 +106,18 @@ it.each([
   ['an empty list', 'tasks: []', 'no tasks', 1],
   ['broken YAML', 'tasks:\n  - id: a\n    command: a: b\n', 'Broken YAML', 3],
   ['a tab', 'tasks:\n  - id: a\n\tcommand: x\n', 'not tabs', 3],
+  [
+    'a tab above many tasks',
+    `tasks:\n\t- id: a\n${'    command: x\n  - id: b\n'.repeat(100)}`,
+    'not tabs',
+    2,
+  ],
+  [
+    'a deep mapping',
+    Array.from({ length: 60 }, (_, n) => `${' '.repeat(n)}tasks:`).join('\n'),
+    'levels deep',
+    34,
+  ],
   ['a no-break space', 'tasks:\n  - id:\u00A0a\n    command: x\n', 'no-break space', 2],
   ['broken JSON', '{"tasks": [\n{"id" 1}]}', 'Broken JSON: colon expected', 2],
   ['a broken line of beads', `${BEADS}<<<<<<< HEAD\n`, 'Broken JSON', 3],

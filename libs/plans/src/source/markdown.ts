@@ -41,7 +41,7 @@ function splitLines(text: string): Line[] {
     const end = found < 0 ? text.length : found;
     if (
       lines.push({
-        text: stripVTControlCharacters(text.slice(offset, end)).trimEnd(),
+        text: stripVTControlCharacters(text.slice(offset, end)).replaceAll('\0', '').trimEnd(),
         number: lines.length + 1,
         offset,
       }) > MAX_LINES

@@ -8,17 +8,19 @@ import {
   Lexer,
   type ParsedNode,
   Parser,
+  type YAMLError,
   type YAMLMap,
 } from 'yaml';
 import { quoted } from '../wording';
 import { Refusal, refuse, type TextFault } from './refusal';
-import { ALIAS_BOMB, duplicateKey, MAX_VALUES, TOO_DEEP, type Tree } from './tree';
+import { ALIAS_BOMB, duplicateKey, MAX_VALUES, type Tree } from './tree';
 
 /** Enough for the most tasks and links that a plan may have. */
 const MAX_TOKENS = 1_500_000;
 const TOO_MANY_TOKENS = 'The file has more YAML than a plan may hold. Split it into several plans.';
-const ERRORS_SHOWN = 20;
 const NULL = /^(~|null|Null|NULL|)$/;
+
+const lineStart = (text: string, offset: number): number => text.lastIndexOf('\n', offset - 1) + 1;
 
 /** The parser's tokens, cut short as soon as the text is known to be too deep or too long. */
 function* boundedTokens(text: string): Generator<CST.Token> {
@@ -32,7 +34,13 @@ function* boundedTokens(text: string): Generator<CST.Token> {
     }
     if (++count > MAX_TOKENS) refuse(TOO_MANY_TOKENS, parser.offset);
     // Besides the collections, the stack holds the document and a scalar.
-    if (parser.stack.length > LIMITS.nesting + 2) refuse(TOO_DEEP, parser.offset);
+    if (parser.stack.length > LIMITS.nesting + 2) {
+      // One badly indented line nests all that follows, so an error on an earlier line has to come first.
+      const offset = lineStart(text, parser.offset - 1);
+      yield* parser.end();
+      yield { type: 'error', offset, source: '', message: `Nested more than ${LIMITS.nesting} levels deep` };
+      return;
+    }
     const top = parser.stack.at(-1);
     // A trailing comment or comma counts as one more item.
     if (top && 'items' in top && top.items.length > LIMITS.planTasks + 1) {
@@ -105,10 +113,11 @@ class TreeBuilder {
   }
 }
 
-function syntaxFault(text: string, cause: string, offset: number): TextFault {
-  const lineStart = text.lastIndexOf('\n', offset - 1) + 1;
-  const hint = /^ *\t/.test(text.slice(lineStart, lineStart + 200)) ? ' Indent with spaces, not tabs.' : '';
-  return { message: `Broken YAML: ${cause}.${hint}`, offset };
+/** Only the first error is told, because those after it mostly follow from it. */
+function refuseSyntax(text: string, errors: readonly YAMLError[]): never {
+  const { message, pos } = errors.reduce((first, error) => (error.pos[0] < first.pos[0] ? error : first));
+  const hasTab = /^ *\t/.test(text.slice(lineStart(text, pos[0])));
+  return refuse(`Broken YAML: ${message}.${hasTab ? ' Indent with spaces, not tabs.' : ''}`, pos[0]);
 }
 
 export function parseYaml(text: string): Tree | undefined {
@@ -117,10 +126,7 @@ export function parseYaml(text: string): Tree | undefined {
   let root: Tree | undefined;
   let documents = 0;
   for (const { errors, contents, range } of composer.compose(boundedTokens(text), true, text.length)) {
-    if (errors.length > 0) {
-      const shown = errors.slice(0, ERRORS_SHOWN);
-      throw new Refusal(shown.map(({ message, pos }) => syntaxFault(text, message, pos[0])));
-    }
+    if (errors.length > 0) refuseSyntax(text, errors);
     const tree = contents && builder.build(contents);
     const isEmpty = !tree || tree.value === null;
     // A stray "---" at either end makes an empty document, which is harmless.
