@@ -50,7 +50,10 @@ export async function addRealAgent(sandbox: Sandbox, { port }: ModelServer): Pro
   const relay = createServer((inner) => pipeline(inner, connect(port, '127.0.0.1'), inner, () => undefined));
   await once(relay.listen(socketPath), 'listening');
   const inside = [process.execPath, join(__dirname, 'inside-namespace.mjs'), String(port), socketPath];
+  // Inside, every user is root, and Claude Code refuses a /tmp/claude-0 that belongs to the real one.
+  const temporary = sandbox.folder('agent-tmp');
   addAdapter(sandbox, [
+    ...['env', `TMPDIR=${temporary}`, `CLAUDE_CODE_TMPDIR=${temporary}`],
     ...namespacePrefix(),
     ...inside,
     join(REPOSITORY_ROOT, 'node_modules', '.bin', ADAPTER),
