@@ -1,0 +1,217 @@
+import { Bus, request } from '@muster/bus';
+import { operations, runnerProtocol } from '@muster/contracts';
+import { Database, type RunningService, startService } from '@muster/platform';
+import { eventually, startServers, type TestServers } from '@muster/testing';
+import { randomUUID } from 'node:crypto';
+import { coordinator } from '.';
+import { LeaseReaper } from './leases/lease-reaper';
+
+let servers: TestServers;
+let replicas: RunningService[];
+let bus: Bus;
+let database: Database;
+/** Each test has a project and a tag of this name, so that its runs and runners meet no others. */
+let projectId: string;
+
+const ask = (operation, input) => request(bus, operation, input);
+const createRun = (fields = {}) =>
+  ask(operations.createRun, {
+    projectId,
+    tags: [projectId],
+    ...('prompt' in fields ? {} : { command: 'x' }),
+    ...fields,
+  });
+const getRun = (runId: string) => ask(operations.getRun, { projectId, runId });
+const finish = (lease, summary = 'done') =>
+  ask(runnerProtocol.finishRun, {
+    ...lease,
+    directory: '/',
+    outcome: { status: 'completed', result: { summary } },
+  });
+const publish = (type: string, data: object) =>
+  bus.notify(`muster.event.${type}`, { id: randomUUID(), type, data });
+const wanted = (id: string, fields = {}) => ({
+  id,
+  projectId,
+  work: { kind: 'command', command: 'x' },
+  priority: 0,
+  demands: { tags: [projectId] },
+  ...fields,
+});
+
+function fakeRunner(slots = 1) {
+  const process = { runnerId: randomUUID(), instanceId: randomUUID() };
+  const offer = {
+    hostname: 'box',
+    projectDir: '/',
+    executorProfile: 'default',
+    capabilities: ['command', 'acp'],
+    tags: [projectId],
+    requireMatchingTags: true,
+    slots,
+    draining: false,
+  };
+  const heartbeat = async (leases = []) =>
+    (await ask(runnerProtocol.heartbeat, { ...process, offer, leases })).orders;
+  return {
+    process,
+    heartbeat,
+    async takeOne() {
+      const [lease] = (await heartbeat()).start;
+      await ask(runnerProtocol.startRun, lease);
+      return lease;
+    },
+  };
+}
+
+async function reapWithLeaseEnding(runId: string, inSeconds: number) {
+  await database.query('UPDATE runs SET lease_expires_at = now() + make_interval(secs => $2) WHERE id = $1', [
+    runId,
+    inSeconds,
+  ]);
+  return replicas[0]!.app.get(LeaseReaper).reap(() => true);
+}
+
+beforeAll(async () => {
+  servers = await startServers();
+  const env = { ...servers.env, MUSTER_LOG_LEVEL: 'silent', MUSTER_LEASE_SECONDS: '3600' };
+  replicas = await Promise.all([startService(coordinator, env), startService(coordinator, env)]);
+  bus = replicas[0]!.app.get(Bus);
+  database = replicas[0]!.app.get(Database);
+});
+beforeEach(async () => {
+  projectId = (await ask(operations.createProject, { name: 'Test', maxConcurrentWorkers: 2 })).id;
+});
+afterAll(async () => {
+  await Promise.all(replicas.map((replica) => replica.stop()));
+  await servers.stop();
+});
+
+test('runs start by priority, and then in the order in which they came', async () => {
+  const ids = [];
+  for (const priority of ['low', 'normal', 'urgent', 'normal']) ids.push((await createRun({ priority })).id);
+  const runner = fakeRunner();
+  const started = [];
+  for (let turn = 0; turn < 4; turn++) {
+    const lease = await runner.takeOne();
+    started.push(ids.indexOf(lease.runId));
+    await finish(lease);
+  }
+  expect(started).toEqual([2, 1, 3, 0]);
+});
+
+test('slots and the worker limit hold across replicas; commands are bound by slots alone', async () => {
+  const runner = fakeRunner(5);
+  await runner.heartbeat();
+  const prompts = await Promise.all(Array.from({ length: 20 }, () => createRun({ prompt: 'p' })));
+  expect((await runner.heartbeat()).start).toHaveLength(2);
+  expect(prompts.find(({ status }) => status === 'pending').waitingFor).toContain(
+    'maxConcurrentWorkers is 2',
+  );
+  await Promise.all(Array.from({ length: 20 }, () => createRun()));
+  expect((await runner.heartbeat()).start).toHaveLength(5);
+});
+
+test('a lease just inside its deadline is left alone; one past it is fenced off', async () => {
+  const runner = fakeRunner();
+  const { id } = await createRun();
+  const first = await runner.takeOne();
+  expect(await reapWithLeaseEnding(id, 60)).toBe(0);
+  expect(await reapWithLeaseEnding(id, -60)).toBe(1);
+  expect((await runner.heartbeat([first])).revoke).toEqual([first]);
+
+  const second = await runner.takeOne();
+  expect(second).toEqual({ runId: id, fence: 2 });
+  await expect(finish(first, 'stale')).rejects.toMatchObject({ code: 'stale_lease' });
+  await expect(ask(runnerProtocol.recordLanding, { ...first, landing: null })).rejects.toMatchObject({
+    code: 'stale_lease',
+  });
+  await finish(second, 'current');
+  await finish(second, 'repeated');
+  expect(await getRun(id)).toMatchObject({ status: 'completed', result: { summary: 'current' } });
+});
+
+test('five lost runners in a row fail the run, and one that leaves in good order does not count', async () => {
+  const runner = fakeRunner();
+  const { id } = await createRun();
+  await runner.takeOne();
+  await ask(runnerProtocol.deregister, runner.process);
+  for (let loss = 1; loss <= 5; loss++) {
+    await runner.takeOne();
+    runner.process.instanceId = randomUUID();
+  }
+  await runner.heartbeat();
+  expect(await getRun(id)).toMatchObject({ status: 'failed', fence: 6, failure: { reason: 'runner_lost' } });
+});
+
+test('a run cancelled between its claim and its start never starts', async () => {
+  const runner = fakeRunner();
+  await runner.heartbeat();
+  const { id } = await createRun();
+  await ask(operations.cancelRun, { projectId, runId: id });
+  await expect(ask(runnerProtocol.startRun, { runId: id, fence: 1 })).rejects.toMatchObject({
+    code: 'stale_lease',
+  });
+  expect((await getRun(id)).status).toBe('cancelled');
+});
+
+test('either a cancel or a landing wins, and a successor is told of the landing', async () => {
+  const landing = { commit: 'a'.repeat(40), onto: 'b'.repeat(40) };
+  const runner = fakeRunner(2);
+  await Promise.all([createRun(), createRun()]);
+  const [cancelled, landed] = [await runner.takeOne(), await runner.takeOne()];
+
+  await ask(operations.cancelRun, { projectId, runId: cancelled.runId });
+  expect(await ask(runnerProtocol.recordLanding, { ...cancelled, landing })).toEqual({ recorded: false });
+  expect(await ask(runnerProtocol.recordLanding, { ...landed, landing })).toEqual({ recorded: true });
+  expect((await ask(operations.cancelRun, { projectId, runId: landed.runId })).cancelRequested).toBe(false);
+
+  await reapWithLeaseEnding(landed.runId, -60);
+  expect((await ask(runnerProtocol.startRun, { runId: landed.runId, fence: 2 })).landing).toEqual(landing);
+});
+
+test('a withdrawal or a pause that overtakes its run still counts, and an older word does not undo a newer', async () => {
+  await fakeRunner(2).heartbeat();
+  const [withdrawn, held, planId] = [randomUUID(), randomUUID(), randomUUID()];
+  publish('runs.withdrawn', { runIds: [withdrawn] });
+  publish('plan.updated', { id: planId, status: 'paused', version: 3 });
+  publish('plan.updated', { id: planId, status: 'running', version: 2 });
+  await eventually(async () => expect(await database.query('SELECT FROM inbox')).toHaveLength(3));
+  publish('run.wanted', wanted(withdrawn));
+  publish('run.wanted', wanted(held, { labels: { planId, taskId: randomUUID(), taskKey: 'k', attempt: 1 } }));
+
+  await eventually(async () => expect((await getRun(withdrawn)).status).toBe('cancelled'));
+  await eventually(async () =>
+    expect(await getRun(held)).toMatchObject({ status: 'pending', waitingFor: 'Its plan is paused.' }),
+  );
+  publish('plan.updated', { id: planId, status: 'running', version: 4 });
+  await eventually(async () => expect((await getRun(held)).status).toBe('claimed'));
+});
+
+test("a task's checks take over its slot, ahead of other work", async () => {
+  const runner = fakeRunner();
+  const [work, checks] = [randomUUID(), randomUUID()];
+  publish('run.wanted', wanted(work, { keepsSlot: true }));
+  await eventually(() => getRun(work));
+  const lease = await runner.takeOne();
+  const other = await createRun({ priority: 'urgent' });
+  await finish(lease);
+  await database.query(
+    "UPDATE runs SET slot_kept_until = now() + interval '1 hour' WHERE slot_kept_until IS NOT NULL",
+  );
+  expect((await getRun(other.id)).status).toBe('pending');
+
+  publish('run.wanted', wanted(checks, { follows: work, continues: true }));
+  await eventually(async () => expect((await getRun(checks)).status).toBe('claimed'));
+});
+
+test('an agent cannot report to one that does not exist, or to itself', async () => {
+  await ask(operations.createAgent, { projectId, id: 'lead' });
+  await expect(ask(operations.createAgent, { projectId, id: 'a', reportsTo: 'leed' })).rejects.toThrow(
+    'Did you mean "lead"?',
+  );
+  await expect(ask(operations.createAgent, { projectId, id: 'a', reportsTo: 'a' })).rejects.toThrow(
+    'in a circle: a → a',
+  );
+  expect((await ask(operations.listAgents, { projectId })).items).toHaveLength(1);
+});

@@ -1,0 +1,194 @@
+import { Bus, request } from '@muster/bus';
+import { platformOperations } from '@muster/contracts';
+import { eventually, startServers, type TestServers } from '@muster/testing';
+import { Controller, Module } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import { Database, Health, Idempotency, OnEvents, Outbox, type RunningService, startService } from '.';
+import { OutboxSweeper } from './events/outbox-sweeper';
+
+// A service that consumes its own events, and writes down each one that it applies.
+const poisoned = new Set<string>();
+
+@Controller()
+class Ledger {
+  @OnEvents('timer.wanted')
+  async apply(tx, events) {
+    for (const { data } of events) {
+      await tx.query('INSERT INTO ledger VALUES ($1, $2)', [data.timerId, JSON.stringify(data).length]);
+      if (poisoned.has(data.timerId)) throw new Error('poisoned');
+    }
+  }
+}
+
+@Module({ controllers: [Ledger] })
+class LedgerModule {}
+
+class LedgerTable {
+  name = 'LedgerTable1798156800001';
+  up = (runner) => runner.query('CREATE TABLE ledger (id uuid, size integer)');
+  down = (runner) => runner.query('DROP TABLE ledger');
+}
+
+const definition = {
+  name: 'scheduler' as const,
+  module: LedgerModule,
+  migrations: [LedgerTable],
+  settings: {},
+};
+const operations = platformOperations.scheduler;
+let servers: TestServers;
+let replicas: RunningService[];
+let database: Database;
+let bus: Bus;
+
+const start = (service = definition) => startService(service, { ...servers.env, MUSTER_LOG_LEVEL: 'silent' });
+const get = (token) => replicas[0]!.app.get(token);
+const applied = (id: string) =>
+  database.query<{ size: number }>('SELECT size FROM ledger WHERE id = $1', [id]);
+const ready = () => eventually(async () => expect((await get(Health).readiness()).ready).toBe(true));
+const drained = () => eventually(async () => expect(await database.query('SELECT FROM outbox')).toEqual([]));
+
+async function emit(timerId: string = randomUUID(), { publish = true, padding = '' } = {}) {
+  const event = { type: 'timer.wanted', data: { timerId, padding } };
+  await database.transaction((tx) =>
+    get(Outbox).add(publish ? tx : { ...tx, afterCommit: () => undefined }, [event]),
+  );
+  return timerId;
+}
+
+beforeAll(async () => {
+  servers = await startServers();
+  // Two replicas start together, and before their servers.
+  await Promise.all([servers.halt('postgres'), servers.halt('nats')]);
+  const starting = Promise.all([start(), start()]);
+  await Promise.all([servers.resume('nats'), servers.resume('postgres')]);
+  replicas = await starting;
+  database = get(Database);
+  bus = get(Bus);
+  await ready();
+});
+
+afterAll(async () => {
+  await Promise.all(replicas.map((replica) => replica.stop()));
+  await servers.stop();
+});
+
+test('an event is applied once, however often it arrives', async () => {
+  const event = { id: randomUUID(), type: 'timer.wanted', data: { timerId: randomUUID() } };
+  for (let copy = 0; copy < 20; copy++) bus.notify('muster.event.timer.wanted', event);
+  await eventually(async () => {
+    const info = await (await bus.nats.jetstreamManager()).consumers.info('MUSTER_EVENTS', 'scheduler');
+    expect(info.ack_floor.stream_seq).toBe(20);
+  });
+  expect(await applied(event.data.timerId)).toHaveLength(1);
+});
+
+test('an event whose transaction fails is never published', async () => {
+  const timerId = randomUUID();
+  const failing = database.transaction(async (tx) => {
+    await get(Outbox).add(tx, [{ type: 'timer.wanted', data: { timerId } }]);
+    throw new Error('no');
+  });
+  await expect(failing).rejects.toThrow('no');
+  await emit();
+  await drained();
+  expect(await applied(timerId)).toEqual([]);
+});
+
+test('an event that was committed but not published is sent by the sweeper, though not while it is young', async () => {
+  const id = await emit(undefined, { publish: false });
+  expect(await get(OutboxSweeper).sweep(3600)).toEqual({ removed: 0, republished: 0 });
+  await drained();
+  expect(await applied(id)).toHaveLength(1);
+});
+
+test('an event is kept while one of its consumers is silent', async () => {
+  await database.transaction((tx) => get(Outbox).add(tx, [{ type: 'timer.fired', data: {} }]));
+  expect(await get(OutboxSweeper).sweep(0)).toEqual({ removed: 0, republished: 0 });
+  expect(await database.query('DELETE FROM outbox RETURNING type')).toEqual([{ type: 'timer.fired' }]);
+});
+
+test('events and requests larger than a NATS message arrive whole', async () => {
+  const id = await emit(undefined, { padding: 'é'.repeat(2_000_000) });
+  await eventually(async () => expect((await applied(id))[0]?.size).toBeGreaterThan(2_000_000));
+  const ids = Array.from({ length: 40_000 }, () => randomUUID());
+  expect((await request(bus, operations.findUncommitted, { ids })).ids.sort()).toEqual(ids.sort());
+});
+
+test('wiping NATS loses nothing, and readiness tells of the outage', async () => {
+  await servers.halt('nats');
+  await eventually(async () =>
+    expect((await get(Health).readiness()).checks).toMatchObject({
+      nats: 'not connected',
+      consumer: expect.not.stringMatching(/^ok$/),
+    }),
+  );
+  const id = await emit();
+  await servers.wipe('nats');
+  await ready();
+  await drained();
+  expect(await applied(id)).toHaveLength(1);
+});
+
+test('a consumer that is deleted under the service is made again', async () => {
+  await (await bus.nats.jetstreamManager()).streams.delete('MUSTER_EVENTS');
+  const id = await emit();
+  await eventually(async () => expect(await applied(id)).toHaveLength(1));
+});
+
+test('an event that keeps failing is parked and shown, holds up no other, and can be retried', async () => {
+  const bad = randomUUID();
+  poisoned.add(bad);
+  const [, good] = await Promise.all([emit(bad), emit()]);
+  const parked = await eventually(async () => {
+    const { items } = await request(bus, operations.listParked, {});
+    expect(items).toMatchObject([{ service: 'scheduler', type: 'timer.wanted', error: 'poisoned' }]);
+    return items[0]!;
+  });
+  expect([(await applied(good)).length, (await applied(bad)).length]).toEqual([1, 0]);
+
+  poisoned.clear();
+  await request(bus, operations.retryParked, { id: parked.id });
+  expect(await applied(bad)).toHaveLength(1);
+  expect((await request(bus, operations.listParked, {})).items).toEqual([]);
+});
+
+test('an outage of PostgreSQL is "unavailable", and counts against no event', async () => {
+  await servers.halt('postgres');
+  const event = { id: randomUUID(), type: 'timer.wanted', data: { timerId: randomUUID() } };
+  bus.notify('muster.event.timer.wanted', event);
+  await expect(request(bus, operations.listParked, {})).rejects.toMatchObject({ code: 'unavailable' });
+  expect((await get(Health).readiness()).ready).toBe(false);
+  await eventually(async () => {
+    const info = await (await bus.nats.jetstreamManager()).consumers.info('MUSTER_EVENTS', 'scheduler');
+    expect(info.num_redelivered).toBeGreaterThan(0);
+  });
+
+  await servers.resume('postgres');
+  await eventually(async () => expect(await applied(event.data.timerId)).toHaveLength(1));
+  expect(await database.query('SELECT FROM failing_events')).toEqual([]);
+});
+
+test('requests with one idempotency key create once, even at the same moment', async () => {
+  const context = { operationName: 'create', idempotencyKey: 'k' };
+  const create = jest.fn(async () => randomUUID());
+  const inputs = [
+    { a: 1, b: 2 },
+    { b: 2, a: 1 },
+    { a: 1, b: 2 },
+  ];
+  const results = await Promise.all(inputs.map((input) => get(Idempotency).once(context, input, create)));
+  expect(create).toHaveBeenCalledTimes(1);
+  expect(new Set(results).size).toBe(1);
+  await expect(get(Idempotency).once(context, { a: 2 }, create)).rejects.toMatchObject({
+    code: 'idempotency_key_reused',
+  });
+});
+
+test('a service whose handlers do not match the contracts does not start', async () => {
+  @Module({})
+  class Empty {}
+  await expect(start({ ...definition, module: Empty })).rejects.toThrow(
+    "must have @OnEvents('timer.wanted')",
+  );
+});
