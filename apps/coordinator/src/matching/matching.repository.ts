@@ -28,6 +28,7 @@ export class MatchingRepository {
            WHERE status = 'pending' AND NOT is_held AND queue_key > queues.queue_key ORDER BY queue_key LIMIT 1
          ) AS following
        ) SELECT * FROM queues`,
+      [],
     );
   }
 

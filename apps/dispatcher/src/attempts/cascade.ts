@@ -148,7 +148,7 @@ export class Cascade {
   }
 
   private async review(plan: PlanRecord): Promise<void> {
-    const status = planStatusFor(plan, await this.plans.tally(this.tx, plan.id));
+    const status = planStatusFor(plan, await this.plans.taskStatuses(this.tx, plan.id));
     if (status === plan.status) return;
     const data = await this.plans.setStatus(this.tx, plan.id, status);
     this.events.push({ type: 'plan.updated', projectId: plan.projectId, planId: plan.id, data });

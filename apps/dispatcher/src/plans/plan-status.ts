@@ -1,20 +1,14 @@
-import { isFinished, type PlanStatus } from '@muster/contracts';
+import { isFinished, type PlanStatus, type TaskStatus } from '@muster/contracts';
 import type { PlanRecord } from './plan-record';
 
-/** Whether the plan has any task in each of these states. */
-export interface Tally {
-  active: boolean;
-  failed: boolean;
-  /** Blocked or cancelled. */
-  undone: boolean;
-}
-
-/** A plan ends when no task can move any more. */
+/** A plan ends when no task can move any more. `present` holds the statuses that its tasks have. */
 export function planStatusFor(
   { status, cancelRequested }: Pick<PlanRecord, 'status' | 'cancelRequested'>,
-  { active, failed, undone }: Tally,
+  present: ReadonlySet<TaskStatus>,
 ): PlanStatus {
-  if (active) return isFinished(status) ? 'running' : status;
-  if (!failed && !undone) return 'completed';
-  return failed && !cancelRequested ? 'failed' : 'cancelled';
+  const unfinished = [...present].filter((taskStatus) => taskStatus !== 'completed');
+  if (unfinished.length === 0) return 'completed';
+  const canMove = unfinished.some((taskStatus) => taskStatus !== 'blocked' && !isFinished(taskStatus));
+  if (canMove) return isFinished(status) ? 'running' : status;
+  return present.has('failed') && !cancelRequested ? 'failed' : 'cancelled';
 }

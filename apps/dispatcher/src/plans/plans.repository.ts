@@ -1,8 +1,7 @@
-import type { Input, Page, PlanStatus, PlanSummary } from '@muster/contracts';
+import type { Input, Page, PlanStatus, PlanSummary, TaskStatus } from '@muster/contracts';
 import { type Sql, toPage, type Transaction, uuidRange } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import type { PlanRecord } from './plan-record';
-import type { Tally } from './plan-status';
 
 const COUNTED = "FROM tasks WHERE plan_id = plans.id AND kind IN ('task', 'repair')";
 const SUMMARY = `id, project_id, name, status, settings->'repository'->>'url' AS repo,
@@ -59,15 +58,18 @@ export class PlansRepository {
     return toPage(rows, limit, ({ seq, ...summary }) => summary);
   }
 
-  async tally(tx: Transaction, planId: string): Promise<Tally> {
-    const has = (statuses: string): string =>
-      `EXISTS (SELECT FROM tasks WHERE plan_id = $1 AND status IN (${statuses}))`;
-    const [tally] = await tx.query<Tally>(
-      `SELECT ${has("'available', 'claimed', 'in-progress'")} AS active, ${has("'failed'")} AS failed,
-              ${has("'blocked', 'cancelled'")} AS undone`,
+  /** The statuses that the plan's tasks have, at one index probe for each. */
+  async taskStatuses(tx: Transaction, planId: string): Promise<Set<TaskStatus>> {
+    const rows = await tx.query<{ status: TaskStatus }>(
+      `WITH RECURSIVE found (status) AS (
+         (SELECT status FROM tasks WHERE plan_id = $1 ORDER BY status LIMIT 1)
+         UNION ALL
+         SELECT (SELECT status FROM tasks WHERE plan_id = $1 AND status > found.status ORDER BY status LIMIT 1)
+         FROM found WHERE status IS NOT NULL
+       ) SELECT status FROM found WHERE status IS NOT NULL`,
       [planId],
     );
-    return tally as Tally;
+    return new Set(rows.map(({ status }) => status));
   }
 
   async setStatus(tx: Transaction, planId: string, status: PlanStatus): Promise<PlanSummary> {

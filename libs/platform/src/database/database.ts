@@ -1,4 +1,5 @@
 import { messageOf, MusterError } from '@muster/contracts';
+import type { PoolClient } from 'pg';
 import type { DataSource, QueryRunner } from 'typeorm';
 
 const DEADLOCK_TRIES = 3;
@@ -50,10 +51,24 @@ function withCamelCaseNames(row: Record<string, unknown>): Record<string, unknow
   return renamed;
 }
 
-async function execute<Row>(runner: QueryRunner, statement: string, parameters?: unknown[]): Promise<Row[]> {
+const statementNames = new Map<string, string>();
+
+/** A named statement is parsed once for each connection. Statements are constants, so the names stay few. */
+function nameOf(statement: string): string {
+  const name = statementNames.get(statement) ?? `s${statementNames.size}`;
+  statementNames.set(statement, name);
+  return name;
+}
+
+async function execute<Row>(runner: QueryRunner, text: string, values?: unknown[]): Promise<Row[]> {
   try {
-    const { records } = await runner.query(statement, parameters, true);
-    return (records as Record<string, unknown>[]).map(withCamelCaseNames) as Row[];
+    // TypeORM's own `query` cannot name a statement.
+    const client = (await runner.connect()) as PoolClient;
+    if (runner.isReleased) throw new Error('the connection was lost');
+    const { rows } = await client.query<Record<string, unknown>>(
+      values ? { name: nameOf(text), text, values } : { text },
+    );
+    return rows.map(withCamelCaseNames) as Row[];
   } catch (error) {
     throw translate(error);
   }

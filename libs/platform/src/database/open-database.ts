@@ -20,6 +20,17 @@ const RETRY_MS = 200;
 const CONNECT_TIMEOUT_MS = 5000;
 const NO_SUCH_DATABASE = '3D000';
 
+const SESSION_SETTINGS = `
+  -- A frozen replica must not hold its locks for ever.
+  SET idle_in_transaction_session_timeout = '60s';
+  -- Every statement has an index. Tables grow faster than their statistics, and a scan that was planned for an
+  -- empty table made a 10,000-task plan read 64 million rows.
+  SET enable_seqscan = off;
+  SET enable_hashjoin = off;
+  SET enable_mergejoin = off;
+  SET jit = off;
+`;
+
 const parseTimestamp = pg.types.getTypeParser(pg.types.builtins.TIMESTAMPTZ) as (text: string) => Date;
 const types = new pg.TypeOverrides();
 types.setTypeParser(pg.types.builtins.INT8, Number);
@@ -65,8 +76,7 @@ async function connect(options: DatabaseOptions): Promise<DataSource> {
     installExtensions: false,
     // The pool drops a dead idle connection by itself.
     poolErrorHandler: () => undefined,
-    // A frozen replica must not hold its locks for ever.
-    extra: { types, keepAlive: true, idle_in_transaction_session_timeout: 60_000 },
+    extra: { types, keepAlive: true, onConnect: (client: pg.ClientBase) => client.query(SESSION_SETTINGS) },
   });
   try {
     await source.initialize();
