@@ -1,5 +1,5 @@
 import { Bus, request } from '@muster/bus';
-import { operations, runnerProtocol } from '@muster/contracts';
+import { eventSubject, operations, runnerProtocol } from '@muster/contracts';
 import { Database, type RunningService, startService } from '@muster/platform';
 import { eventually, startServers, type TestServers } from '@muster/testing';
 import { randomUUID } from 'node:crypto';
@@ -28,8 +28,7 @@ const finish = (lease, summary = 'done') =>
     directory: '/',
     outcome: { status: 'completed', result: { summary } },
   });
-const publish = (type: string, data: object) =>
-  bus.notify(`muster.event.${type}`, { id: randomUUID(), type, data });
+const publish = (type, data: object) => bus.notify(eventSubject(type), { id: randomUUID(), type, data });
 const wanted = (id: string, fields = {}) => ({
   id,
   projectId,

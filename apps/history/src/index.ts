@@ -7,4 +7,5 @@ export const history: ServiceDefinition = {
   module: HistoryModule,
   migrations: [HistoryTables],
   settings: {},
+  eventSpacingMs: 50,
 };

@@ -3,7 +3,7 @@ import { demandsSchema, slugSchema, timestampSchema, uuidSchema } from './models
 import { planSummarySchema, taskSchema } from './models/plan';
 import { projectSchema } from './models/project';
 import { outcomeSchema, runLabelsSchema, runRequestSchema } from './models/run';
-import type { ServiceName } from './subjects';
+import { type ServiceName, SUBJECTS } from './subjects';
 
 interface EventDeclaration<S extends z.ZodType> {
   data: S;
@@ -58,6 +58,10 @@ export const EVENTS = {
 
 export type EventType = keyof typeof EVENTS;
 export type EventData<T extends EventType> = z.output<(typeof EVENTS)[T]['data']>;
+
+export function eventSubject(type: EventType): string {
+  return SUBJECTS.event(type, EVENTS[type].consumers);
+}
 
 /** What an event is about, for filtering the feed. */
 export const eventScopeSchema = z.object({

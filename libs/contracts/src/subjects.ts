@@ -8,7 +8,12 @@ export const SUBJECTS = {
   request: (service: ServiceName, operation: string) => `muster.request.${service}.${operation}`,
   runnerRequest: (operation: string) => `muster.runner.${operation}`,
   orders: (runnerId: string) => `muster.orders.${runnerId}`,
-  event: (type: string) => `muster.event.${type}`,
+  allEvents: 'muster.event.>',
+  /** One token for each service tells whether it consumes the event: NATS 2.9 allows a consumer only one filter. */
+  event: (type: string, consumers: readonly ServiceName[]) =>
+    `muster.event.${SERVICES.map((name) => (consumers.includes(name) ? name : '-')).join('.')}.${type}`,
+  eventsFor: (service: ServiceName) =>
+    `muster.event.${SERVICES.map((name) => (name === service ? name : '*')).join('.')}.>`,
   /** Serves the parts of one payload that is larger than a message. */
   chunks: (transferId: string) => `muster.chunks.${transferId}`,
   /** These two carry nothing: they tell live readers that there is more to read. */

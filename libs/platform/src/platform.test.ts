@@ -1,5 +1,5 @@
 import { Bus, request } from '@muster/bus';
-import { platformOperations } from '@muster/contracts';
+import { eventSubject, platformOperations } from '@muster/contracts';
 import { eventually, startServers, type TestServers } from '@muster/testing';
 import { Controller, Module } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
@@ -75,7 +75,7 @@ afterAll(async () => {
 
 test('an event is applied once, however often it arrives', async () => {
   const event = { id: randomUUID(), type: 'timer.wanted', data: { timerId: randomUUID() } };
-  for (let copy = 0; copy < 20; copy++) bus.notify('muster.event.timer.wanted', event);
+  for (let copy = 0; copy < 20; copy++) bus.notify(eventSubject('timer.wanted'), event);
   await eventually(async () => {
     const info = await (await bus.nats.jetstreamManager()).consumers.info('MUSTER_EVENTS', 'scheduler');
     expect(info.ack_floor.stream_seq).toBe(20);
@@ -156,7 +156,7 @@ test('an event that keeps failing is parked and shown, holds up no other, and ca
 test('an outage of PostgreSQL is "unavailable", and counts against no event', async () => {
   await servers.halt('postgres');
   const event = { id: randomUUID(), type: 'timer.wanted', data: { timerId: randomUUID() } };
-  bus.notify('muster.event.timer.wanted', event);
+  bus.notify(eventSubject('timer.wanted'), event);
   await expect(request(bus, operations.listParked, {})).rejects.toMatchObject({ code: 'unavailable' });
   expect((await get(Health).readiness()).ready).toBe(false);
   await eventually(async () => {

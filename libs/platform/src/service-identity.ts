@@ -6,5 +6,6 @@ export class ServiceIdentity {
   constructor(
     readonly name: ServiceName,
     readonly settings: CommonSettings,
+    readonly eventSpacingMs?: number,
   ) {}
 }

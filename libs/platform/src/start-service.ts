@@ -26,6 +26,8 @@ export interface ServiceDefinition<Shape extends z.ZodRawShape = z.ZodRawShape> 
   migrations: Migration[];
   /** The environment variables that only this service reads. Inject them as `SETTINGS`. */
   settings: Shape;
+  /** A rest after each batch of events. A service that no task waits for then commits less often under load. */
+  eventSpacingMs?: number;
   /** Makes and starts the Nest application. Default: one that answers on NATS alone. */
   launch?(launch: Launch<Shape>): Promise<INestApplicationContext>;
 }
@@ -79,7 +81,7 @@ export async function startService(
     if (!bus.isConnected) throw new Error('not connected');
   });
 
-  const identity = new ServiceIdentity(name, common);
+  const identity = new ServiceIdentity(name, common, definition.eventSpacingMs);
   const platform = PlatformModule.with({ identity, settings: config.own, database, bus, health, log });
   const launch: Launch<z.ZodRawShape> = {
     root: { module: definition.module, imports: [platform] },

@@ -1,6 +1,7 @@
 import { Bus, request } from '@muster/bus';
 import {
   type EventScope,
+  eventSubject,
   type Input,
   internalOperations,
   isRunFinished,
@@ -31,7 +32,7 @@ export class TranscriptsController implements OnModuleDestroy {
     const bell = new Bell();
     const listeners = [
       this.bus.listen(SUBJECTS.transcriptGrew(input.runId), () => bell.ring()),
-      this.bus.listen(SUBJECTS.event('run.finished'), (event) => {
+      this.bus.listen(eventSubject('run.finished'), (event) => {
         if ((event as EventScope).runId === input.runId) bell.ring();
       }),
     ];

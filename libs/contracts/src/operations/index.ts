@@ -27,7 +27,11 @@ export type Output<Name extends keyof Operations> = OutputOf<Operations[Name]>;
 
 /** Every operation that a service must answer. */
 export function operationsOf(service: ServiceName): Operation[] {
-  return [operations, internalOperations, runnerProtocol, platformOperations[service]]
-    .flatMap((group): Operation[] => Object.values(group))
-    .filter((operation) => operation.service === service);
+  const groups: Record<string, Operation>[] = [
+    operations,
+    internalOperations,
+    runnerProtocol,
+    platformOperations[service],
+  ];
+  return groups.flatMap((group) => Object.values(group)).filter((operation) => operation.service === service);
 }

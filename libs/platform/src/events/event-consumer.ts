@@ -1,5 +1,5 @@
 import { Bus, request } from '@muster/bus';
-import { messageOf, type MusterEvent, platformOperations, SUBJECTS } from '@muster/contracts';
+import { messageOf, type MusterEvent, platformOperations } from '@muster/contracts';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import type { ConsumerMessages, JsMsg } from 'nats';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -79,10 +79,6 @@ export class EventConsumer implements OnApplicationBootstrap, OnModuleDestroy {
     if (this.stopping.signal.aborted || !this.bus.isConnected) messages.stop();
 
     for await (const message of messages) {
-      if (!this.handlers.handles(message.subject.slice(SUBJECTS.event('').length))) {
-        message.ack();
-        continue;
-      }
       this.waiting.push(message);
       this.applying ??= this.applyWaiting();
       if (this.waiting.length >= MAX_BATCH) await this.applying;
@@ -92,7 +88,12 @@ export class EventConsumer implements OnApplicationBootstrap, OnModuleDestroy {
   /** What arrives during one commit goes into the next, so load is batched and an idle service never waits. */
   private async applyWaiting(): Promise<void> {
     await nextTurn();
-    while (this.waiting.length > 0) await this.applyBatch(this.waiting.splice(0));
+    while (this.waiting.length > 0) {
+      await this.applyBatch(this.waiting.splice(0));
+      const { eventSpacingMs } = this.service;
+      if (eventSpacingMs && this.waiting.length < MAX_BATCH)
+        await pause(eventSpacingMs, this.stopping.signal);
+    }
     this.applying = undefined;
   }
 

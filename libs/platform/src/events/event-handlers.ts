@@ -58,10 +58,6 @@ export class EventHandlers implements OnModuleInit {
     return this.handlers.size === 0;
   }
 
-  handles(type: string): boolean {
-    return this.handlers.has(type);
-  }
-
   async apply(tx: Transaction, events: MusterEvent[]): Promise<void> {
     for (const handler of new Set(events.map(({ type }) => this.handlers.get(type)))) {
       await handler?.(

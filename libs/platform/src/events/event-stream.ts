@@ -20,7 +20,7 @@ export async function openConsumer(bus: Bus, { name, settings }: ServiceIdentity
   await orCreate(streams.info(EVENT_STREAM), () =>
     streams.add({
       name: EVENT_STREAM,
-      subjects: [SUBJECTS.event('>')],
+      subjects: [SUBJECTS.allEvents],
       storage: StorageType.File,
       num_replicas: settings.MUSTER_STREAM_REPLICAS,
       // The stream may forget: the outboxes keep whatever is not committed yet.
@@ -33,6 +33,7 @@ export async function openConsumer(bus: Bus, { name, settings }: ServiceIdentity
   await orCreate(consumers.info(EVENT_STREAM, name), () =>
     consumers.add(EVENT_STREAM, {
       durable_name: name,
+      filter_subject: SUBJECTS.eventsFor(name),
       deliver_policy: DeliverPolicy.All,
       ack_policy: AckPolicy.Explicit,
       ack_wait: nanos(10_000),

@@ -2,10 +2,10 @@ import { Bus } from '@muster/bus';
 import {
   type EventData,
   type EventScope,
+  eventSubject,
   type EventType,
   type MusterEvent,
   type ServiceName,
-  SUBJECTS,
 } from '@muster/contracts';
 import { Injectable } from '@nestjs/common';
 import { headers } from 'nats';
@@ -49,6 +49,6 @@ export class Outbox {
     const payload = Buffer.byteLength(text) <= this.bus.maxPayloadBytes ? text : JSON.stringify(reference);
     const header = headers();
     header.set('Nats-Msg-Id', id);
-    this.bus.nats.publish(SUBJECTS.event(type), payload, { headers: header });
+    this.bus.nats.publish(eventSubject(type), payload, { headers: header });
   }
 }
