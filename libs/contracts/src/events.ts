@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { demandsSchema, slugSchema, timestampSchema, uuidSchema } from './models/common';
 import { planSummarySchema, taskSchema } from './models/plan';
 import { projectSchema } from './models/project';
-import { outcomeSchema, runLabelsSchema, runRequestSchema } from './models/run';
+import { type FinalOutcome, outcomeSchema, runLabelsSchema, runRequestSchema } from './models/run';
 import { type ServiceName, SUBJECTS } from './subjects';
 
 interface EventDeclaration<S extends z.ZodType> {
@@ -43,7 +43,7 @@ export const EVENTS = {
   'run.requeued': event(runChange, 'history', 'dispatcher'),
   'run.finished': event(
     runChange.extend({
-      outcome: outcomeSchema,
+      outcome: outcomeSchema as z.ZodType as z.ZodType<FinalOutcome>,
       /** Its own and its agent's, together. */
       demands: demandsSchema,
       place: z.object({ hostname: z.string(), directory: z.string() }).optional(),

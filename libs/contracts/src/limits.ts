@@ -25,6 +25,10 @@ export const LIMITS = {
   summary: 8 * KIB,
   /** What a prompt is told of its dependencies' results, all together. */
   dependencyContext: 64 * KIB,
+  /** Model calls in a run and all the runs that resume it. */
+  sessionSteps: 500,
+  subAgentsPerCall: 50,
+  mcpServersPerProject: 100,
   filesPerResult: 1000,
   transcriptEntry: 64 * KIB,
   /** Past this, a run goes on but only the tail of its output is kept. */

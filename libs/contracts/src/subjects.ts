@@ -26,5 +26,5 @@ export const RUNNER_INBOX_PREFIX = 'muster.runner-inbox';
 /** All that the runners' NATS user may do. */
 export const RUNNER_PERMISSIONS = {
   publish: [SUBJECTS.runnerRequest('>'), SUBJECTS.chunks('*')],
-  subscribe: [SUBJECTS.orders('*'), `${RUNNER_INBOX_PREFIX}.>`],
+  subscribe: [SUBJECTS.orders('*'), SUBJECTS.chunks('*'), `${RUNNER_INBOX_PREFIX}.>`],
 } as const;

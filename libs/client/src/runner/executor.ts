@@ -9,10 +9,27 @@ import type {
 } from '@muster/contracts';
 
 type Protocol = typeof runnerProtocol;
-export type LeasedOperation = 'reportClone' | 'findPassedCheck' | 'recordPassedCheck' | 'recordLanding';
+export type LeasedOperation =
+  | 'reportClone'
+  | 'findPassedCheck'
+  | 'recordPassedCheck'
+  | 'recordLanding'
+  | 'reportSteps'
+  | 'readConversation'
+  | 'appendMessages';
 
 /** Why a run's signal was aborted: its `reason`. */
 export type StopReason = 'cancelled' | 'timeout' | 'lease_lost' | 'shutdown';
+
+/** The working files of a run in a repository, which can follow its conversation to another machine. */
+export interface Checkpoints {
+  /** Commits and pushes the files as they are now, and gives the commit. The same one again if nothing changed. */
+  save(): Promise<string>;
+  /** Makes the files what they were at that commit. Call it before any work. */
+  restore(commit: string): Promise<void>;
+  /** Applies a sub-agent's changes to the files. On a conflict it changes nothing, and says what conflicts. */
+  absorb(change: { commit: string; baseCommit: string }): Promise<{ conflict?: string }>;
+}
 
 /** What an executor is given for one run. */
 export interface RunContext {
@@ -28,7 +45,18 @@ export interface RunContext {
   write(entry: EntryContent): Promise<void>;
   /** Shows the run as waiting, with the reason, until `condition` settles. Its timeout does not count meanwhile. */
   waitFor<T>(reason: string, condition: () => Promise<T>): Promise<T>;
-  /** Asks the coordinator under this run's lease, through any outage. Throws `stale_lease` once that has ended. */
+  /** Only in a repository. */
+  readonly checkpoints?: Checkpoints;
+  /** The gateway's MCP endpoint, which takes `assignment.session.token`. */
+  readonly mcpUrl: string;
+  /**
+   * Asks to be warned of the timeout: the returned signal is aborted when it is reached, and `signal` only 30 s later.
+   * Either way the run is then paused rather than failed.
+   */
+  warnOfTimeout(): AbortSignal;
+  /** Replaces the secrets that the runner knows, and from now on `more` too, with `***`. */
+  mask(text: string, more?: readonly string[]): string;
+  /** Asks the stack under this run's lease, through any outage. Throws `stale_lease` once that has ended. */
   ask<Name extends LeasedOperation>(
     operation: Name,
     input: Omit<InputOf<Protocol[Name]>, keyof Lease>,

@@ -21,23 +21,56 @@ export const permissionsSchema = z.strictObject({
 });
 export type Permissions = z.infer<typeof permissionsSchema>;
 
+export const LLM_PROVIDERS = ['anthropic', 'openai', 'google', 'openai-compatible'] as const;
+export type LlmProvider = (typeof LLM_PROVIDERS)[number];
+
+export const VISIBILITIES = ['external', 'project', 'internal'] as const;
+
+const toolPatterns = z.array(textSchema(200)).max(500);
+const labels = z.array(textSchema(200)).max(100);
+
 export const agentDefinitionSchema = z.strictObject({
   name: textSchema(LIMITS.title).optional(),
+  description: z.string().max(10_000).optional().describe('When to use it. Other agents choose by this.'),
   role: textSchema(LIMITS.title).optional(),
   reportsTo: slugSchema.optional().describe('The id of its boss.'),
   executor: slugSchema
     .optional()
-    .describe('"acp", or an executor that a program supplies. Default: "llm" with a provider, else "acp".'),
+    .describe(
+      '"llm", "acp", or an executor that a program supplies. Default: "llm" with a provider, else "acp".',
+    ),
   profile: z.enum(ACP_PROFILES).optional().describe('Which coding agent the acp executor drives.'),
-  provider: textSchema(100).optional(),
+  provider: z.enum(LLM_PROVIDERS).optional().describe('For the llm executor.'),
   model: textSchema(200).optional(),
   systemPrompt: promptSchema.optional(),
-  tools: z.array(textSchema(200)).max(500).optional(),
-  maxSteps: z.int().min(1).max(500).optional(),
+  tools: toolPatterns.optional().describe('Names or globs. Default: every tool.'),
+  disallowedTools: toolPatterns.optional().describe('Names or globs. They win over `tools`.'),
+  maxSteps: z
+    .int()
+    .min(1)
+    .max(LIMITS.sessionSteps)
+    .optional()
+    .describe('Model calls in one run. Default: 50 for a sub-agent.'),
+  contextWindow: z.int().min(1000).optional().describe('In tokens, for a model whose window is not known.'),
+  temperature: z.number().min(0).max(2).optional(),
   maxOutputTokens: z.int().min(1).optional(),
   permissions: permissionsSchema.optional(),
   demands: demandsSchema.optional(),
   defaultTimeout: durationSchema.optional(),
+  visibility: z
+    .enum(VISIBILITIES)
+    .optional()
+    .describe('Default: project. Lists leave out internal agents unless asked.'),
+  acpConfig: z
+    .strictObject({
+      displayName: textSchema(LIMITS.title).optional(),
+      description: z.string().max(10_000).optional(),
+      capabilities: labels.optional(),
+      inputModes: labels.optional(),
+      outputModes: labels.optional(),
+    })
+    .optional()
+    .describe('How an external agent describes itself to other systems.'),
 });
 export type AgentDefinition = z.infer<typeof agentDefinitionSchema>;
 
@@ -52,6 +85,7 @@ export const agentSchema = z.object({
   projectId: slugSchema,
   name: z.string(),
   executor: z.string(),
+  visibility: z.enum(VISIBILITIES),
   defaultTimeout: z.number().optional().describe('In seconds.'),
   createdAt: timestampSchema,
   updatedAt: timestampSchema,

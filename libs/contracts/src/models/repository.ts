@@ -54,6 +54,10 @@ export const workspaceSchema = z.object({
   refPrefix: z.string(),
   /** The message for the commit that holds the task's changes. */
   commitMessage: z.string(),
+  /** A saved commit that the worktree starts from, in place of the branch's tip: for a sub-agent or a resumed run. */
+  startFrom: objectIdSchema.optional(),
+  /** No stage follows, so the worktree goes as soon as the work is saved. */
+  isLastStage: z.boolean().optional(),
 });
 export type Workspace = z.infer<typeof workspaceSchema>;
 

@@ -51,7 +51,9 @@ export const runResultSchema = z.object({
     .max(LIMITS.summary)
     .describe("The tail of standard output, or an agent's last message."),
   exitCode: z.number().optional(),
-  usage: usageSchema.optional(),
+  usage: usageSchema.optional().describe("Of this run alone, without its sub-agents'."),
+  steps: z.number().optional().describe('Model calls in its session so far.'),
+  executorSessionId: z.string().max(500).optional().describe("A coding agent's own id for the conversation."),
   filesCreated: filesSchema,
   filesModified: filesSchema,
   filesDeleted: filesSchema,
@@ -79,6 +81,9 @@ export const FAILURE_REASONS = [
   'agent_error',
   'executor_error',
   'runner_lost',
+  'step_limit',
+  'session_limit',
+  'doom_loop',
 ] as const;
 export type FailureReason = (typeof FAILURE_REASONS)[number];
 
@@ -93,8 +98,18 @@ export const outcomeSchema = z.discriminatedUnion('status', [
   z.object({ status: z.literal('completed'), result: runResultSchema }),
   z.object({ status: z.literal('failed'), failure: failureSchema, result: runResultSchema.optional() }),
   z.object({ status: z.literal('cancelled'), result: runResultSchema.optional() }),
+  /** Stopped by a limit, which `failure` names. It can be resumed. */
+  z.object({ status: z.literal('paused'), failure: failureSchema, result: runResultSchema.optional() }),
+  /** Not an end: the run gives up its lease until its sub-agents have finished, and then gets a new one. */
+  z.object({
+    status: z.literal('suspended'),
+    result: runResultSchema.optional(),
+    /** Filled in by the runner: how much of the timeout is left. */
+    secondsLeft: z.number().optional(),
+  }),
 ]);
 export type Outcome = z.infer<typeof outcomeSchema>;
+export type FinalOutcome = Exclude<Outcome, { status: 'suspended' }>;
 
 /** What a run belongs to. The coordinator stores these and gives them back, and knows no more about them. */
 export const runLabelsSchema = z.object({
@@ -139,6 +154,11 @@ export const runSchema = z.object({
   taskId: uuidSchema.nullable(),
   taskKey: z.string().nullable(),
   attempt: z.number().nullable(),
+  sessionId: uuidSchema.describe('Shared by a run and the runs that resume it.'),
+  resumedFrom: uuidSchema.nullable(),
+  parentRunId: uuidSchema.nullable(),
+  stepCount: z.number().describe('Model calls in its session so far.'),
+  durationMs: z.number().nullable(),
   priority: z.number(),
   demands: demandsSchema,
   runnerId: uuidSchema.nullable(),

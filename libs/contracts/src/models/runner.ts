@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { type AgentDefinition, agentSchema, executorOf } from './agent';
 import { pathSchema, tagsSchema, textSchema, timestampSchema, uuidSchema } from './common';
+import { mcpServersSchema } from './mcp-server';
 import { landingSchema } from './repository';
 import { runRequestSchema } from './run';
 
@@ -72,6 +73,20 @@ export const assignmentSchema = runRequestSchema
   .extend({
     ...leaseSchema.shape,
     agent: agentSchema.optional(),
+    /** For a prompt. */
+    session: z
+      .object({
+        id: uuidSchema,
+        /** 1 for the run that began it, 2 for the first that resumed it. */
+        runNumber: z.int(),
+        /** From the result of the run before. */
+        executorSessionId: z.string().optional(),
+        isSubAgent: z.boolean(),
+        /** For the gateway's `/mcp` endpoint. It dies with this lease. */
+        token: z.string(),
+        mcpServers: mcpServersSchema,
+      })
+      .optional(),
     /** Recorded under an earlier lease of this merge run. It may or may not have been pushed. */
     landing: landingSchema.optional(),
   });

@@ -1,4 +1,5 @@
 import type { ServiceName } from '../subjects';
+import { conversationOperations } from './conversations';
 import { internalOperations, platformOperations } from './internal';
 import { maintenanceOperations } from './maintenance';
 import type { Operation, OutputOf, ParsedInputOf, RoutedOperation } from './operation';
@@ -17,6 +18,7 @@ export const operations = {
   ...projectOperations,
   ...planOperations,
   ...runOperations,
+  ...conversationOperations,
   ...maintenanceOperations,
 } satisfies Record<string, RoutedOperation>;
 export type Operations = typeof operations;

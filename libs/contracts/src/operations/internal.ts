@@ -1,20 +1,48 @@
 import { z } from 'zod';
 import { eventScopeSchema, feedEventSchema, type MusterEvent } from '../events';
-import { agentDefinitionSchema } from '../models/agent';
 import { pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
 import { planSchema } from '../models/plan';
 import type { PlanFile } from '../models/plan-file';
+import { leaseSchema } from '../models/runner';
+import { spawnMetaSchema, spawnRequestSchema, spawnResultSchema } from '../models/sub-agents';
 import { transcriptEntrySchema } from '../models/transcript';
 import { SERVICES, type ServiceName } from '../subjects';
 import { parkedMessageSchema, readinessSchema } from './maintenance';
 import { declareOperations } from './operation';
 
+const runCallerSchema = leaseSchema.extend({
+  projectId: slugSchema,
+  isSubAgent: z.boolean(),
+  tools: z.array(z.string()).nullable(),
+  disallowedTools: z.array(z.string()).nullable(),
+});
+export type RunCaller = z.infer<typeof runCallerSchema>;
+
 /** What only the gateway asks of the other services. */
 export const internalOperations = declareOperations({
-  saveAgents: {
-    summary: 'Create or replace agents, all or none.',
+  findRunByToken: {
+    summary: 'Find the run whose current lease has this token.',
     service: 'coordinator',
-    input: z.object({ projectId: slugSchema, agents: z.record(slugSchema, agentDefinitionSchema) }),
+    input: z.object({ token: z.string() }),
+    output: runCallerSchema.nullable(),
+  },
+  spawnSubAgents: {
+    summary:
+      'Start the sub-agents of one tool call, unless they have been, and give their results once all have ended.',
+    service: 'coordinator',
+    input: leaseSchema.extend({
+      ...spawnMetaSchema.shape,
+      agents: z.array(spawnRequestSchema),
+      /** The caller's process waits for the answer. It gives up its slot meanwhile, and must regain it first. */
+      keepsProcess: z.boolean(),
+    }),
+    output: z.object({ results: z.array(spawnResultSchema).nullable() }),
+  },
+  stopWaiting: {
+    summary:
+      'Cancel the sub-agents of a tool call whose caller has hung up, and give that run its slot back.',
+    service: 'coordinator',
+    input: leaseSchema.extend({ callKey: spawnMetaSchema.shape.callKey }),
     output: z.object({}),
   },
   startPlan: {

@@ -1,6 +1,8 @@
 import { z } from 'zod';
-import { agentDefinitionSchema, agentSchema } from '../models/agent';
+import { agentDefinitionSchema, agentSchema, VISIBILITIES } from '../models/agent';
 import { pageOf, pageQuery, slugSchema } from '../models/common';
+import { manifestSchema } from '../models/manifest';
+import { mcpServerSummarySchema } from '../models/mcp-server';
 import { projectSchema, projectSettings } from '../models/project';
 import { declareOperations } from './operation';
 
@@ -60,7 +62,14 @@ export const projectOperations = declareOperations({
     method: 'GET',
     path: '/api/projects/:projectId/agents',
     role: 'viewer',
-    input: z.strictObject({ projectId, ...pageQuery }),
+    input: z.strictObject({
+      projectId,
+      visibility: z
+        .enum([...VISIBILITIES, 'all'])
+        .optional()
+        .describe('Default: external and project.'),
+      ...pageQuery,
+    }),
     output: pageOf(agentSchema),
   },
   getAgent: {
@@ -71,5 +80,31 @@ export const projectOperations = declareOperations({
     role: 'viewer',
     input: z.strictObject({ projectId, agentId: slugSchema }),
     output: agentSchema,
+  },
+  applyManifest: {
+    summary: 'Create or replace agents and MCP servers, all or none. Applying it twice changes nothing.',
+    service: 'coordinator',
+    method: 'POST',
+    path: '/api/projects/:projectId/manifest',
+    role: 'operator',
+    input: manifestSchema.extend({ projectId }),
+    output: z.object({
+      items: z.array(
+        z.object({
+          kind: z.enum(['agent', 'mcpServer']),
+          name: z.string(),
+          change: z.enum(['created', 'updated', 'unchanged']),
+        }),
+      ),
+    }),
+  },
+  listMcpServers: {
+    summary: "List a project's MCP servers, without their arguments, variables and headers.",
+    service: 'coordinator',
+    method: 'GET',
+    path: '/api/projects/:projectId/mcp-servers',
+    role: 'viewer',
+    input: z.strictObject({ projectId, ...pageQuery }),
+    output: pageOf(mcpServerSummarySchema),
   },
 });

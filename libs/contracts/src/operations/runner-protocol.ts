@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { slugSchema, uuidSchema } from '../models/common';
+import { messageSchema, newMessageSchema } from '../models/conversation';
 import { CLONE_STATUSES, landingSchema, objectIdSchema } from '../models/repository';
 import { outcomeSchema } from '../models/run';
 import { assignmentSchema, leaseSchema, ordersSchema, runnerOfferSchema } from '../models/runner';
@@ -14,10 +15,11 @@ const runnerProcess = {
   instanceId: uuidSchema,
 };
 const nothing = z.object({});
+const sessionWriter = { sessionId: uuidSchema, runNumber: z.int().min(1).max(1e9) };
 const checkedTree = { tree: objectIdSchema, checkId: z.string().max(128) };
 
 /**
- * What a runner asks over NATS. Each may be repeated safely, and must fit in one message.
+ * What a runner asks over NATS. Each may be repeated safely.
  * Those that name a lease fail with `stale_lease` once it has ended, except `appendTranscript`.
  */
 export const runnerProtocol = declareOperations(
@@ -79,6 +81,28 @@ export const runnerProtocol = declareOperations(
       summary: 'Report the outcome, once history has committed the whole transcript.',
       service: 'coordinator',
       input: leaseSchema.extend({ outcome: outcomeSchema, directory: z.string().max(4096) }),
+      output: nothing,
+    },
+    reportSteps: {
+      summary: 'Say how many model calls the session has made so far.',
+      service: 'coordinator',
+      input: leaseSchema.extend({ steps: z.int().min(0).max(1e9) }),
+      output: nothing,
+    },
+    readConversation: {
+      summary: "Become the session's only writer, and read its messages after a position, a page at a time.",
+      service: 'history',
+      input: leaseSchema.extend({ ...sessionWriter, afterPosition: z.int().min(0).max(1e9) }),
+      output: z.object({ messages: z.array(messageSchema), hasMore: z.boolean() }),
+    },
+    appendMessages: {
+      summary: 'Store messages, all or none. Refused once a later lease or run has read the conversation.',
+      service: 'history',
+      input: leaseSchema.extend({
+        ...sessionWriter,
+        projectId: slugSchema,
+        messages: z.array(newMessageSchema),
+      }),
       output: nothing,
     },
     appendTranscript: {

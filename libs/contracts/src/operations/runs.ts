@@ -4,6 +4,7 @@ import {
   demandsSchema,
   durationSchema,
   environmentSchema,
+  originSchema,
   pageOf,
   pageQuery,
   prioritySchema,
@@ -24,6 +25,8 @@ const runFilter = {
   agentId: slugSchema.optional(),
   planId: uuidSchema.optional(),
   taskId: uuidSchema.optional(),
+  parentRunId: uuidSchema.optional(),
+  sessionId: uuidSchema.optional(),
   ...pageQuery,
 };
 
@@ -45,6 +48,7 @@ export const runOperations = declareOperations({
       priority: prioritySchema.optional(),
       timeout: durationSchema.optional(),
       env: environmentSchema.optional(),
+      origin: originSchema.optional().describe("A local stack's runner works in this folder."),
     }),
     output: runSchema,
   },
@@ -89,6 +93,21 @@ export const runOperations = declareOperations({
     path: '/api/projects/:projectId/agent-runs/:runId/cancel',
     role: 'operator',
     input: z.strictObject({ projectId, runId }),
+    output: runSchema,
+  },
+  resumeRun: {
+    summary: "Go on with a finished agent run's conversation, in a new run with a fresh step limit.",
+    service: 'coordinator',
+    method: 'POST',
+    path: '/api/projects/:projectId/agent-runs/:runId/resume',
+    role: 'operator',
+    creates: true,
+    input: z.strictObject({
+      projectId,
+      runId,
+      prompt: promptSchema.optional(),
+      timeout: durationSchema.optional(),
+    }),
     output: runSchema,
   },
   getTranscript: {
