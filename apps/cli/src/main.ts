@@ -1,8 +1,10 @@
 import { Command, CommanderError } from 'commander';
+import { addApplyCommands } from './apply/commands';
 import { addHostCommands } from './host/commands';
 import { addInspectCommands } from './inspect/commands';
 import { addPlanCommands } from './plans/commands';
 import { addRepositoryCommands } from './repository/commands';
+import { addSessionCommands } from './sessions/commands';
 import { addStackCommands } from './stack/commands';
 import { EXIT } from './support/exit';
 
@@ -13,7 +15,9 @@ async function main(): Promise<void> {
     .exitOverride();
 
   addPlanCommands(program);
+  addSessionCommands(program);
   addInspectCommands(program);
+  addApplyCommands(program);
   addRepositoryCommands(program);
   addStackCommands(program);
   addHostCommands(program);
