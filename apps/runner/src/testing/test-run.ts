@@ -1,4 +1,4 @@
-import type { RunContext, StopReason } from '@muster/client/runner';
+import { type RunContext, Secrets, type StopReason } from '@muster/client/runner';
 import type { Assignment, EntryContent, EntryType } from '@muster/contracts';
 import { randomUUID } from 'node:crypto';
 
@@ -10,6 +10,8 @@ export interface TestRun {
   /** The joined text of the entries of one type. */
   textOf(type: EntryType): string;
   abort(reason: StopReason): void;
+  /** Aborts the signal that `warnOfTimeout` gives. */
+  warnOfTimeout(): void;
 }
 
 /** A run for testing an executor with no stack. `ask` stands for the coordinator. */
@@ -20,6 +22,8 @@ export function createTestRun(
     Promise.reject(new Error(`This test does not expect ${operation}.`)),
 ): TestRun {
   const controller = new AbortController();
+  const warning = new AbortController();
+  const secrets = new Secrets(assignment.session ? [assignment.session.token] : []);
   const entries: EntryContent[] = [];
   const waits: string[] = [];
   return {
@@ -27,6 +31,7 @@ export function createTestRun(
     waits,
     textOf: (type) => entries.flatMap((entry) => (entry.type === type ? entry.text : [])).join(''),
     abort: (reason) => controller.abort(reason),
+    warnOfTimeout: () => warning.abort('timeout' satisfies StopReason),
     context: {
       assignment: {
         runId: randomUUID(),
@@ -37,7 +42,13 @@ export function createTestRun(
       },
       directory,
       signal: controller.signal,
+      mcpUrl: 'http://127.0.0.1:1/mcp',
       ask,
+      warnOfTimeout: () => warning.signal,
+      mask: (text, more = []) => {
+        secrets.add(more);
+        return secrets.mask(text);
+      },
       write: async (entry) => void entries.push(entry),
       waitFor: (reason, condition) => {
         waits.push(reason);

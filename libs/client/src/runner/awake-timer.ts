@@ -13,6 +13,11 @@ export class AwakeTimer {
     this.resume();
   }
 
+  /** As of the last tick or pause. */
+  get secondsLeft(): number {
+    return Math.max(0, this.remainingMs) / 1000;
+  }
+
   pause(): void {
     if (!this.tick) return;
     const { timeout, startedAt, lengthMs } = this.tick;

@@ -10,13 +10,15 @@ import {
 } from '@muster/contracts';
 import { AwakeTimer } from './awake-timer';
 import type { Executor, RunContext, StopReason } from './executor';
-import { cleanOutcome, failed, outcomeAfterStop } from './outcomes';
+import { cleanOutcome, failed, outcomeAfterStop, timedOut } from './outcomes';
 import type { Secrets } from './secrets';
 
 /** How long an executor has to return once its signal is aborted. After that the run ends without it. */
 const CLEAN_UP_MS = 30_000;
+/** How long an executor that was warned of its timeout may go on. */
+const GRACE_MS = 30_000;
 
-export interface ExecutionOptions extends Pick<RunContext, 'assignment' | 'directory' | 'write'> {
+export interface ExecutionOptions extends Pick<RunContext, 'assignment' | 'directory' | 'mcpUrl' | 'write'> {
   controller: AbortController;
   secrets: Secrets;
   askUnderLease<Op extends Operation>(op: Op, input: Omit<InputOf<Op>, keyof Lease>): Promise<OutputOf<Op>>;
@@ -25,6 +27,8 @@ export interface ExecutionOptions extends Pick<RunContext, 'assignment' | 'direc
 /** One call of an executor: its context, its timeout, and what its ending means. */
 export class Execution {
   private timeout?: AwakeTimer;
+  private secondsLeft?: number;
+  private warning?: AbortController;
   private readonly waits: { reason: string }[] = [];
   private waitReports: Promise<unknown> = Promise.resolve();
 
@@ -34,15 +38,26 @@ export class Execution {
   async run(executor: Executor): Promise<Outcome | undefined> {
     const { assignment, controller } = this.options;
     const { signal } = controller;
-    const returned = signal.aborted ? undefined : await this.callWithinLimits(executor, assignment);
-    return signal.aborted ? outcomeAfterStop(signal.reason as StopReason, assignment, returned) : returned;
+    const returned = signal.aborted ? undefined : await this.callWithinLimits(executor);
+    const reason = signal.reason as StopReason | undefined;
+    const isOvertime = reason ? reason === 'timeout' : returned?.status !== 'completed';
+    if (this.warning?.signal.aborted && isOvertime)
+      return timedOut('paused', assignment.timeoutSeconds, returned);
+    if (reason) return outcomeAfterStop(reason, assignment, returned);
+    return returned?.status === 'suspended' ? { ...returned, secondsLeft: this.secondsLeft } : returned;
   }
 
-  private async callWithinLimits(executor: Executor, assignment: Assignment): Promise<Outcome | undefined> {
-    const { controller } = this.options;
+  private onTimeout(): void {
+    const stop = (): void => this.options.controller.abort('timeout' satisfies StopReason);
+    if (!this.warning) return stop();
+    this.timeout = new AwakeTimer(GRACE_MS, stop);
+    this.warning.abort('timeout' satisfies StopReason);
+  }
+
+  private async callWithinLimits(executor: Executor): Promise<Outcome | undefined> {
+    const { assignment, controller } = this.options;
     if (assignment.timeoutSeconds) {
-      const stop = (): void => controller.abort('timeout' satisfies StopReason);
-      this.timeout = new AwakeTimer(assignment.timeoutSeconds * 1000, stop);
+      this.timeout = new AwakeTimer(assignment.timeoutSeconds * 1000, () => this.onTimeout());
     }
     let cleanUp: NodeJS.Timeout | undefined;
     const abandoned = new Promise<undefined>((resolve) => {
@@ -53,17 +68,24 @@ export class Execution {
     const returned = await Promise.race([this.call(executor), abandoned]);
     clearTimeout(cleanUp);
     this.timeout?.pause();
+    this.secondsLeft = this.timeout?.secondsLeft;
     this.timeout = undefined;
     return returned;
   }
 
   private async call(executor: Executor): Promise<Outcome> {
-    const { assignment, directory, controller, write, askUnderLease, secrets } = this.options;
+    const { assignment, directory, mcpUrl, controller, write, askUnderLease, secrets } = this.options;
     const context: RunContext = {
       assignment,
       directory,
       signal: controller.signal,
+      mcpUrl,
       write,
+      warnOfTimeout: () => (this.warning ??= new AbortController()).signal,
+      mask: (text, more = []) => {
+        secrets.add(more);
+        return secrets.mask(text);
+      },
       waitFor: (reason, condition) => this.waitFor(reason, condition),
       ask: (name, input) => askUnderLease(runnerProtocol[name], input),
     };

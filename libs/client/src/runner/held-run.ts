@@ -30,6 +30,7 @@ const REQUEST_TEXT_LENGTH = 2000;
 export interface RunServices {
   link: Pick<Link, 'ask'>;
   secrets: Secrets;
+  mcpUrl: string;
   log: RunnerLog;
   execute: Executor;
   directoryOf(assignment: Assignment): string;
@@ -81,8 +82,10 @@ export class HeldRun {
   }
 
   private async carryOut(): Promise<void> {
-    const { secrets, log } = this.services;
+    const { mcpUrl, log } = this.services;
     const assignment = await this.ask(runnerProtocol.startRun, {});
+    const secrets = this.services.secrets.copy();
+    if (assignment.session) secrets.add([assignment.session.token]);
     const fields = { ...this.lease, kind: assignment.work.kind, task: assignment.labels?.taskKey };
     log.info(fields, 'Run started');
 
@@ -96,9 +99,10 @@ export class HeldRun {
     const outcome = await new Execution({
       assignment,
       directory,
+      mcpUrl,
       secrets,
       controller: this.work,
-      askUnderLease: (operation, input) => this.ask(operation, this.cleanRequest(input)),
+      askUnderLease: (operation, input) => this.ask(operation, this.cleanRequest(input, secrets)),
       write: async (entry) => {
         transcript.write(entry);
         if (!signal.aborted) await spool.hasRoom();
@@ -126,12 +130,10 @@ export class HeldRun {
     }
   }
 
-  /** Texts such as git's errors are shown to users, and may hold anything. */
-  private cleanRequest<Input extends object>(input: Input): Input {
+  /** Texts such as git's errors are shown to users, and may hold anything. Messages, which lie deeper, stay whole. */
+  private cleanRequest<Input extends object>(input: Input, secrets: Secrets): Input {
     const clean = (value: unknown): unknown =>
-      typeof value === 'string'
-        ? headOf(storableText(this.services.secrets.mask(value)), REQUEST_TEXT_LENGTH)
-        : value;
+      typeof value === 'string' ? headOf(storableText(secrets.mask(value)), REQUEST_TEXT_LENGTH) : value;
     return Object.fromEntries(Object.entries(input).map(([name, value]) => [name, clean(value)])) as Input;
   }
 

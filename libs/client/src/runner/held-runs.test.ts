@@ -35,6 +35,7 @@ function setUp(
   const runs = new HeldRuns({
     link: { ask } as RunServices['link'],
     secrets: new Secrets(),
+    mcpUrl: 'http://127.0.0.1:1/mcp',
     log: SILENT_LOG,
     execute,
     directoryOf: () => sandbox.work,
@@ -146,4 +147,61 @@ it('shows a wait, and times the run out only after it', async () => {
   expect(wasStoppedWhileWaiting).toBe(false);
   expect(inputsOf('reportWaiting')).toMatchObject([{ waitingFor: 'a person' }, { waitingFor: null }]);
   expect(inputsOf('finishRun')).toMatchObject([{ outcome: { failure: { reason: 'timeout' } } }]);
+});
+
+describe('a run that asked to be warned of its timeout', () => {
+  const afterWarning =
+    (outcome: Outcome): Executor =>
+    (context) =>
+      once(context.warnOfTimeout(), 'abort').then(() => outcome);
+  const { result } = completed;
+  const paused = { status: 'paused', failure: { reason: 'timeout' }, result };
+
+  it.each<[Outcome, object]>([
+    [{ status: 'failed', failure: { reason: 'agent_error', message: 'Cut short.' }, result }, paused],
+    [{ status: 'suspended', result }, paused],
+    [completed, completed],
+  ])('is paused unless it completes: %j', async (returned, outcome) => {
+    const { runs, inputsOf } = setUp(afterWarning(returned), {}, { timeoutSeconds: 0.01 });
+    runs.obey({ start: [lease] });
+    await runs.emptied();
+    expect(inputsOf('finishRun')).toMatchObject([{ outcome }]);
+  });
+
+  it('is stopped 30 s after a warning that it ignores, and paused', async () => {
+    const executor: Executor = (context) => {
+      context.warnOfTimeout().addEventListener('abort', () => jest.advanceTimersByTimeAsync(30_000));
+      return untilStopped(context);
+    };
+    const { runs, inputsOf } = setUp(executor, {}, { timeoutSeconds: 0.01 });
+    jest.useFakeTimers({ advanceTimers: true });
+    runs.obey({ start: [lease] });
+    await runs.emptied().finally(() => jest.useRealTimers());
+    expect(inputsOf('finishRun')).toMatchObject([{ outcome: paused }]);
+  });
+});
+
+it('says how much time a suspended run has left, and takes it back before its outcome is answered', async () => {
+  const finishRun = jest.fn().mockImplementationOnce(() => runs.obey({ start: [{ ...lease, fence: 2 }] }));
+  const executor: Executor = async ({ assignment }) =>
+    assignment.fence === 1 ? { status: 'suspended' } : completed;
+  const { runs, inputsOf } = setUp(executor, { finishRun }, { timeoutSeconds: 1000 });
+  runs.obey({ start: [lease] });
+  await runs.emptied();
+  expect(inputsOf('finishRun')).toMatchObject([
+    { fence: 1, outcome: { status: 'suspended', secondsLeft: expect.closeTo(1000, -2) } },
+    { fence: 2, outcome: completed },
+  ]);
+});
+
+it("masks the session's token and what the executor adds", async () => {
+  const session = { id: randomUUID(), runNumber: 1, isSubAgent: false, token: 'run-token-1', mcpServers: {} };
+  const executor: Executor = async ({ mask }) => {
+    mask('', ['added-secret']);
+    return { status: 'completed', result: { summary: 'run-token-1 added-secret' } };
+  };
+  const { runs, inputsOf } = setUp(executor, {}, { session });
+  runs.obey({ start: [lease] });
+  await runs.emptied();
+  expect(inputsOf('finishRun')).toMatchObject([{ outcome: { result: { summary: '*** ***' } } }]);
 });

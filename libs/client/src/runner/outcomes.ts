@@ -39,14 +39,15 @@ function cleanTexts(outcome: Outcome, secrets: Secrets): Outcome {
     filesModified: cleanFiles(outcome.result.filesModified),
     filesDeleted: cleanFiles(outcome.result.filesDeleted),
   };
-  if (outcome.status !== 'failed') return { status: outcome.status, result } as Outcome;
+  if (outcome.status !== 'failed' && outcome.status !== 'paused')
+    return { status: outcome.status, result } as Outcome;
   const { reason, message, output } = outcome.failure;
   const failure = {
     reason,
     message: headOf(storableText(secrets.mask(message)), LIMITS.summary),
     output: output && tail(output),
   };
-  return { status: 'failed', failure, result };
+  return { status: outcome.status, failure, result };
 }
 
 /** Makes whatever an executor gave into an outcome that the coordinator accepts: masked, clamped and valid. */
@@ -63,6 +64,16 @@ export function cleanOutcome(outcome: Outcome, secrets: Secrets): Outcome {
   return cleanTexts(failed('executor_error', message), secrets);
 }
 
+export function timedOut(
+  status: 'failed' | 'paused',
+  timeoutSeconds: Assignment['timeoutSeconds'],
+  returned: Outcome | undefined,
+): Outcome {
+  const output = returned?.status === 'failed' ? returned.failure.output : undefined;
+  const message = `Timed out after ${timeoutSeconds} s.`;
+  return { status, failure: { reason: 'timeout', message, output }, result: returned?.result };
+}
+
 /** What to report for a run whose signal was aborted. Nothing, if the run is to go back to the queue. */
 export function outcomeAfterStop(
   reason: StopReason,
@@ -75,11 +86,8 @@ export function outcomeAfterStop(
   switch (reason) {
     case 'cancelled':
       return { status: 'cancelled', result };
-    case 'timeout': {
-      const output = returned?.status === 'failed' ? returned.failure.output : undefined;
-      const message = `Timed out after ${timeoutSeconds} s.`;
-      return { status: 'failed', failure: { reason, message, output }, result };
-    }
+    case 'timeout':
+      return timedOut('failed', timeoutSeconds, returned);
     case 'lease_lost':
     case 'shutdown':
       return undefined;

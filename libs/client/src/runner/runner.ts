@@ -75,6 +75,7 @@ export class Runner {
       {
         link: this.link,
         secrets,
+        mcpUrl: `${connection.url.replace(/\/+$/, '')}/mcp`,
         log,
         execute: (context) => this.execute(context),
         // A laptop's name changes with its network, and the CLI sends the name of the moment.

@@ -36,7 +36,18 @@ export class Secrets {
     const forms = values
       .filter(({ length }) => length >= SHORTEST_SECRET)
       .flatMap((value) => [value, JSON.stringify(value).slice(1, -1)]);
-    if (forms.length === 0) return;
+    this.include(forms);
+  }
+
+  /** Knows what this one knows now. What is added to it is forgotten with it. */
+  copy(): Secrets {
+    const copy = new Secrets();
+    copy.include(this.values);
+    return copy;
+  }
+
+  private include(forms: readonly string[]): void {
+    if (forms.every((form) => this.values.includes(form))) return;
     this.values = [...new Set([...this.values, ...forms])].sort((a, b) => b.length - a.length);
     const literals = this.values.map((value) => value.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
     this.pattern = new RegExp(literals.join('|'), 'g');
