@@ -1,11 +1,26 @@
 import { Module } from '@nestjs/common';
+import { ConversationsController } from './conversations/conversations.controller';
+import { ConversationsService } from './conversations/conversations.service';
+import { MessagesRepository } from './conversations/messages.repository';
+import { ToolCallsRepository } from './conversations/tool-calls.repository';
+import { WritersRepository } from './conversations/writers.repository';
 import { FeedController } from './feed/feed.controller';
 import { FeedRepository } from './feed/feed.repository';
+import { SearchController } from './search/search.controller';
+import { SearchRepository } from './search/search.repository';
 import { TranscriptsController } from './transcripts/transcripts.controller';
 import { TranscriptsRepository } from './transcripts/transcripts.repository';
 
 @Module({
-  controllers: [FeedController, TranscriptsController],
-  providers: [FeedRepository, TranscriptsRepository],
+  controllers: [ConversationsController, FeedController, SearchController, TranscriptsController],
+  providers: [
+    ConversationsService,
+    FeedRepository,
+    MessagesRepository,
+    SearchRepository,
+    ToolCallsRepository,
+    TranscriptsRepository,
+    WritersRepository,
+  ],
 })
 export class HistoryModule {}

@@ -9,20 +9,26 @@ import {
   SUBJECTS,
   type TranscriptEntry,
 } from '@muster/contracts';
-import { Handles } from '@muster/platform';
+import { Database, Handles } from '@muster/platform';
 import { Controller } from '@nestjs/common';
+import { SearchRepository } from '../search/search.repository';
 import { TranscriptsRepository } from './transcripts.repository';
 
 @Controller()
 export class TranscriptsController {
   constructor(
     private readonly transcripts: TranscriptsRepository,
+    private readonly search: SearchRepository,
+    private readonly database: Database,
     private readonly bus: Bus,
   ) {}
 
   @Handles(runnerProtocol.appendTranscript)
   async append(input: RunnerInput<'appendTranscript'>): Promise<Empty> {
-    await this.transcripts.append(input);
+    await this.database.transaction(async (tx) => {
+      const entries = await this.transcripts.append(tx, input);
+      await this.search.index(tx, { ...input, entries });
+    });
     this.bus.notify(SUBJECTS.transcriptGrew(input.runId));
     return {};
   }

@@ -1,5 +1,5 @@
-import type { Page, RunnerInput, TranscriptEntry } from '@muster/contracts';
-import { Database } from '@muster/platform';
+import type { Page, RunnerInput, SpooledEntry, TranscriptEntry } from '@muster/contracts';
+import { Database, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 
 /** A page ends early past this much text, so that huge output is read in bounded pieces. */
@@ -18,18 +18,25 @@ export class TranscriptsRepository {
   constructor(private readonly database: Database) {}
 
   /**
+   * Gives the entries that were not stored before.
+   *
    * Two leases of one run can write at once. They take turns, so that a reader's cursor never passes an entry that
    * is not committed yet. It is one statement to save round trips: the lock is taken before the first row is made.
    */
-  async append({ runId, projectId, fence, entries }: RunnerInput<'appendTranscript'>): Promise<void> {
-    await this.database.query(
+  async append(
+    tx: Transaction,
+    { runId, projectId, fence, entries }: RunnerInput<'appendTranscript'>,
+  ): Promise<SpooledEntry[]> {
+    const rows = await tx.query<{ index: number }>(
       `INSERT INTO transcript_entries (run_id, project_id, fence, index, type, text, tool, usage, at)
        SELECT $1::uuid, $2, $3, entry.*
        FROM json_to_recordset($4) AS entry (index integer, type text, text text, tool jsonb, usage jsonb, at timestamptz)
        WHERE (SELECT true FROM pg_advisory_xact_lock(hashtextextended($1::uuid::text, 0)))
-       ON CONFLICT DO NOTHING`,
+       ON CONFLICT DO NOTHING RETURNING index`,
       [runId, projectId, fence, JSON.stringify(entries)],
     );
+    const stored = new Set(rows.map(({ index }) => index));
+    return entries.filter(({ index }) => stored.delete(index));
   }
 
   async read(runId: string, cursor: string | undefined, limit: number): Promise<Page<TranscriptEntry>> {
