@@ -1,5 +1,5 @@
 import {
-  conversationOperations,
+  operations,
   type Empty,
   type Message,
   type MessagePreview,
@@ -18,9 +18,7 @@ import { ConversationsService } from './conversations.service';
 import { MessagesRepository } from './messages.repository';
 import { ToolCallsRepository } from './tool-calls.repository';
 
-type Input<Name extends keyof typeof conversationOperations> = ParsedInputOf<
-  (typeof conversationOperations)[Name]
->;
+type Input<Name extends keyof typeof operations> = ParsedInputOf<(typeof operations)[Name]>;
 
 @Controller()
 export class ConversationsController {
@@ -41,24 +39,24 @@ export class ConversationsController {
     return {};
   }
 
-  @Handles(conversationOperations.listMessages)
+  @Handles(operations.listMessages)
   listMessages(input: Input<'listMessages'>): Promise<Page<MessagePreview>> {
     return this.messages.list(input);
   }
 
-  @Handles(conversationOperations.getMessage)
+  @Handles(operations.getMessage)
   async getMessage(input: Input<'getMessage'>): Promise<Message> {
     const message = await this.messages.find(input);
     if (!message) throw new MusterError('not_found', `Run ${input.runId} has no message ${input.messageId}.`);
     return message;
   }
 
-  @Handles(conversationOperations.listToolCalls)
+  @Handles(operations.listToolCalls)
   listToolCalls(input: Input<'listToolCalls'>): Promise<Page<ToolCallPreview>> {
     return this.toolCalls.list(input);
   }
 
-  @Handles(conversationOperations.getToolCall)
+  @Handles(operations.getToolCall)
   async getToolCall(input: Input<'getToolCall'>): Promise<ToolCall> {
     const call = await this.toolCalls.find(input);
     if (!call) throw new MusterError('not_found', `Run ${input.runId} has no tool call ${input.callId}.`);

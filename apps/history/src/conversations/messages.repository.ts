@@ -1,11 +1,4 @@
-import type {
-  conversationOperations,
-  Message,
-  MessagePreview,
-  NewMessage,
-  Page,
-  ParsedInputOf,
-} from '@muster/contracts';
+import type { Operations, Message, MessagePreview, NewMessage, Page, ParsedInputOf } from '@muster/contracts';
 import { Database, toPage, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { previewOfParts } from './previews';
@@ -23,7 +16,6 @@ export interface MessageOwner {
 
 type Details = Pick<Message, 'purpose' | 'model' | 'usage' | 'checkpoint'>;
 type Row<Item> = Omit<Item, keyof Details> & { details: Details };
-type Operations = typeof conversationOperations;
 
 const toMessage = ({ details, ...row }: Row<Message>): Message => ({ ...row, ...details });
 

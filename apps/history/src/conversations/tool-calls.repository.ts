@@ -1,5 +1,5 @@
 import type {
-  conversationOperations,
+  Operations,
   MessagePart,
   Page,
   ParsedInputOf,
@@ -16,7 +16,6 @@ const COLUMNS = 'id, run_id, message_id, step, tool_name, status, duration_ms, c
 /** The message that a part is in. */
 type Place = MessageOwner & { messageId: string; step: number };
 type Part<Type> = Extract<MessagePart, { type: Type }>;
-type Operations = typeof conversationOperations;
 
 @Injectable()
 export class ToolCallsRepository {

@@ -1,16 +1,16 @@
-import { conversationOperations, MusterError, type OutputOf, type ParsedInputOf } from '@muster/contracts';
+import { operations, MusterError, type OutputOf, type ParsedInputOf } from '@muster/contracts';
 import { Handles } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { SearchRepository } from './search.repository';
 import { phrasesIn } from './words';
 
-type Search = typeof conversationOperations.searchTranscripts;
+type Search = typeof operations.searchTranscripts;
 
 @Controller()
 export class SearchController {
   constructor(private readonly passages: SearchRepository) {}
 
-  @Handles(conversationOperations.searchTranscripts)
+  @Handles(operations.searchTranscripts)
   search(input: ParsedInputOf<Search>): Promise<OutputOf<Search>> {
     const phrases = phrasesIn(input.q);
     if (phrases.length === 0) {

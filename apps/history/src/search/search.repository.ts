@@ -1,10 +1,10 @@
-import type { conversationOperations, OutputOf, ParsedInputOf, RunnerInput } from '@muster/contracts';
+import type { operations, OutputOf, ParsedInputOf, RunnerInput } from '@muster/contracts';
 import { Database, toPage, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { addEntries, type Progress } from './passages';
 import { type Phrase, snippetOf, toTsquery, wordsIn } from './words';
 
-type Search = typeof conversationOperations.searchTranscripts;
+type Search = typeof operations.searchTranscripts;
 type HitRow = Omit<OutputOf<Search>['items'][number], 'snippet'> & { seq: number; text: string };
 
 @Injectable()
