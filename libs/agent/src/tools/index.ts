@@ -1,0 +1,4 @@
+export type { RunShell } from './built-in';
+export type { SpawnServer } from '../mcp/process-transport';
+export { createToolPool, type ToolPool } from './pool';
+export type { Tool, ToolOutput, ToolSet } from './tool';
