@@ -7,6 +7,9 @@ import { LeasesController } from './leases/leases.controller';
 import { LeasesRepository } from './leases/leases.repository';
 import { LeasesService } from './leases/leases.service';
 import { PassedChecksRepository } from './leases/passed-checks.repository';
+import { ManifestsController } from './manifests/manifests.controller';
+import { ManifestsService } from './manifests/manifests.service';
+import { McpServersRepository } from './manifests/mcp-servers.repository';
 import { Matcher } from './matching/matcher';
 import { MatchingRepository } from './matching/matching.repository';
 import { RunnerOrders } from './matching/runner-orders';
@@ -20,9 +23,21 @@ import { RunLifecycle } from './runs/run-lifecycle';
 import { RunsController } from './runs/runs.controller';
 import { RunsRepository } from './runs/runs.repository';
 import { RunsService } from './runs/runs.service';
+import { SessionsController } from './sessions/sessions.controller';
+import { SessionsRepository } from './sessions/sessions.repository';
+import { SessionsService } from './sessions/sessions.service';
+import { SubAgentsService } from './sessions/sub-agents.service';
 
 @Module({
-  controllers: [AgentsController, LeasesController, ProjectsController, RunnersController, RunsController],
+  controllers: [
+    AgentsController,
+    LeasesController,
+    ManifestsController,
+    ProjectsController,
+    RunnersController,
+    RunsController,
+    SessionsController,
+  ],
   providers: [
     AgentsRepository,
     AgentsService,
@@ -30,6 +45,8 @@ import { RunsService } from './runs/runs.service';
     LeasesRepository,
     LeasesService,
     PassedChecksRepository,
+    ManifestsService,
+    McpServersRepository,
     Matcher,
     MatchingRepository,
     RunnerOrders,
@@ -40,6 +57,9 @@ import { RunsService } from './runs/runs.service';
     RunLifecycle,
     RunsRepository,
     RunsService,
+    SessionsRepository,
+    SessionsService,
+    SubAgentsService,
   ],
 })
 export class CoordinatorModule {}

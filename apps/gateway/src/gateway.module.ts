@@ -6,6 +6,9 @@ import { ApiRoutes } from './http/api-routes';
 import { ProblemFilter } from './http/problems';
 import { ParkedMessagesController } from './maintenance/parked-messages.controller';
 import { ProbesController } from './maintenance/probes.controller';
+import { ListAgentsTool } from './mcp/list-agents.tool';
+import { McpEndpoint } from './mcp/mcp-endpoint';
+import { SpawnAgentsTool } from './mcp/spawn-agents.tool';
 import { PlanSubmission } from './plans/plan-submission';
 import { PlansController } from './plans/plans.controller';
 import { JoinController } from './runners/join.controller';
@@ -22,6 +25,17 @@ import { TranscriptsController } from './transcripts/transcripts.controller';
     JoinController,
     TranscriptsController,
   ],
-  providers: [FeedReader, WebSocketFeed, ApiRoutes, ProblemFilter, PlanSubmission, Access, TokensRepository],
+  providers: [
+    FeedReader,
+    WebSocketFeed,
+    ApiRoutes,
+    ProblemFilter,
+    ListAgentsTool,
+    McpEndpoint,
+    SpawnAgentsTool,
+    PlanSubmission,
+    Access,
+    TokensRepository,
+  ],
 })
 export class GatewayModule {}

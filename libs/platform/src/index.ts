@@ -1,6 +1,6 @@
 export { ConfigError, readConfig, type Settings, urlSetting, wholeNumberSetting } from './config';
 export { Database, type Sql, type Transaction } from './database/database';
-export { toPage, uuidRange } from './database/paging';
+export { conditions, toPage, uuidRange } from './database/paging';
 export { OnEvents } from './events/event-handlers';
 export { type NewEvent, Outbox } from './events/outbox';
 export { Health } from './health';

@@ -88,6 +88,9 @@ export async function arrangeAgents(
   const offered = await capabilitiesOffered(client);
   const detected = isStackChosen() ? [] : await detectAgents(thisMachine());
 
+  // Every runner has the built-in agent, and a local one is about to start.
+  if (!client) offered.add('llm');
+
   for (const [agentId, capability] of needed) {
     const local =
       capability === 'acp'

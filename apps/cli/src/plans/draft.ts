@@ -8,8 +8,6 @@ import {
   LIMITS,
   type PlanFile,
   type Project,
-  slugify,
-  slugSchema,
   submissionFaults,
 } from '@muster/contracts';
 import { hasRevision, inspectRepository, type RepositoryInfo } from '@muster/git';
@@ -18,10 +16,10 @@ import { createHash } from 'node:crypto';
 import { hostname } from 'node:os';
 import { dirname, parse } from 'node:path';
 import { CliError, EXIT } from '../support/exit';
+import { projectIdFor } from '../support/project';
 import { FileError } from '../support/report-error';
 import { readDefaults, type ReadSource, type SourceFile } from './source-file';
 
-const DEFAULT_PROJECT = 'default';
 /** A faulty file is read a second time for its agents only if that takes no time to speak of. */
 const QUICK_READ_BYTES = 500_000;
 
@@ -47,10 +45,6 @@ export interface ProjectState {
   agents: Agent[];
 }
 
-function sha256(text: string): string {
-  return createHash('sha256').update(text).digest('hex');
-}
-
 export async function readProjectState(
   client: MusterClient | undefined,
   projectId: string,
@@ -60,7 +54,9 @@ export async function readProjectState(
     const project = await client.getProject({ projectId });
     return {
       project,
-      agents: await allItems((cursor) => client.listAgents({ projectId, cursor, limit: LIMITS.pageSize })),
+      agents: await allItems((cursor) =>
+        client.listAgents({ projectId, visibility: 'all', cursor, limit: LIMITS.pageSize }),
+      ),
     };
   } catch (error) {
     if (hasErrorCode(error, 'not_found')) return { agents: [] };
@@ -79,9 +75,7 @@ function withFlags(plan: PlanFile, { agent, verify = [] }: DraftFlags): PlanFile
   };
 }
 
-function checkFlags({ project, verify = [], repo }: DraftFlags): void {
-  const fault = project === undefined ? undefined : slugSchema.safeParse(project).error?.issues[0];
-  if (fault) throw new CliError(`--project: ${fault.message}`, EXIT.badInput);
+function checkFlags({ verify = [], repo }: DraftFlags): void {
   if (verify.some((command) => command.trim() === ''))
     throw new CliError('--verify needs a command.', EXIT.badInput);
   if (repo?.trim() === '') throw new CliError('--repo needs a path or a URL.', EXIT.badInput);
@@ -96,7 +90,7 @@ async function readWithAllFaults(
   const read = source.tryRead();
   if (read.ok) return read;
   if (source.size > QUICK_READ_BYTES) throw new FileError(source.name, read.faults);
-  const { agents } = await readProjectState(client, flags.project ?? DEFAULT_PROJECT);
+  const { agents } = await readProjectState(client, projectIdFor(flags.project));
   const defaults = await readDefaults(flags.repo ?? '.', source);
   return source.read([...agents.map(({ id }) => id), ...Object.keys(defaults.agents ?? {})]);
 }
@@ -116,12 +110,9 @@ export async function draftPlan(
 
   const name = read.plan.name ?? parse(source.path).name.slice(0, LIMITS.title);
   const plan = { ...withFlags(applyProjectFile(read.plan, defaults), flags), name, repo: repository?.url };
-  const digest = sha256(JSON.stringify(plan));
+  const digest = createHash('sha256').update(JSON.stringify(plan)).digest('hex');
   const origin = { hostname: hostname(), directory: process.cwd(), file: source.path, digest };
-  // Each repository gets a project of its own, because a project's repository applies to all its plans.
-  const ownProject =
-    repository && `${slugify(repository.name, 'repo')}-${sha256(repository.url).slice(0, 6)}`;
-  const projectId = flags.project ?? ownProject ?? DEFAULT_PROJECT;
+  const projectId = projectIdFor(flags.project, repository);
   return { source, read, plan: { ...plan, origin }, projectId, repository, flags };
 }
 

@@ -1,8 +1,8 @@
-import type { MusterClient } from '@muster/client';
-import { hasErrorCode, type Plan } from '@muster/contracts';
+import type { Plan } from '@muster/contracts';
 import { readConnection } from '@muster/local-stack';
 import { findStack } from '../support/connect';
 import { count, print, printJson } from '../support/output';
+import { ensureProject } from '../support/project';
 import { arrangeAgents } from './agents-at-hand';
 import { attend, type AttendFlags } from './attend';
 import {
@@ -61,20 +61,6 @@ async function dryRun(source: SourceFile, flags: RunFlags): Promise<void> {
   print(`${source.name} is a valid plan (${draft.read.format}): ${tasks}. "muster plan show" draws it.`);
 }
 
-async function createProject(client: MusterClient, { projectId, repository, flags }: Draft): Promise<void> {
-  try {
-    await client.createProject({
-      id: projectId,
-      name: flags.project ?? repository?.name ?? projectId,
-      // Someone who asks for five slots expects five agents.
-      maxConcurrentWorkers: null,
-      gitConfig: repository && { url: repository.url },
-    });
-  } catch (error) {
-    if (!hasErrorCode(error, 'already_exists')) throw error;
-  }
-}
-
 async function submit(draft: Draft, session: StackSession, flags: RunFlags): Promise<Plan> {
   const { projectId } = draft;
   const cautions = cautionsAbout(draft, flags, session.client !== undefined);
@@ -93,7 +79,7 @@ async function submit(draft: Draft, session: StackSession, flags: RunFlags): Pro
   const client = await session.connect();
   const unfinished = flags.new ? undefined : await goOnWithUnfinished(client, draft);
   if (unfinished) return unfinished;
-  if (!state.project) await createProject(client, draft);
+  if (!state.project) await ensureProject(client, projectId, draft.repository);
   return client.createPlan({ projectId, plan });
 }
 

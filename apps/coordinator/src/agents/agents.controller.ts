@@ -1,12 +1,4 @@
-import {
-  type Agent,
-  type Empty,
-  type Input,
-  internalOperations,
-  operations,
-  type Page,
-  type ParsedInputOf,
-} from '@muster/contracts';
+import { type Agent, type Input, operations, type Page } from '@muster/contracts';
 import { Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { AgentsService } from './agents.service';
@@ -18,12 +10,6 @@ export class AgentsController {
   @Handles(operations.createAgent)
   create(input: Input<'createAgent'>, request: RequestContext): Promise<Agent> {
     return this.agents.create(input, request);
-  }
-
-  @Handles(internalOperations.saveAgents)
-  async saveAll({ projectId, agents }: ParsedInputOf<typeof internalOperations.saveAgents>): Promise<Empty> {
-    await this.agents.saveAll(projectId, agents);
-    return {};
   }
 
   @Handles(operations.listAgents)

@@ -1,4 +1,11 @@
-import { type Agent, type AgentDefinition, executorOf, type Page } from '@muster/contracts';
+import {
+  type Agent,
+  type AgentDefinition,
+  executorOf,
+  type Input,
+  type Page,
+  VISIBILITIES,
+} from '@muster/contracts';
 import { type Sql, toPage, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 
@@ -8,7 +15,13 @@ interface AgentRow extends Pick<Agent, 'id' | 'uuid' | 'projectId' | 'createdAt'
 }
 
 function toAgent({ seq, definition, ...row }: AgentRow): Agent {
-  return { ...row, ...definition, name: definition.name ?? row.id, executor: executorOf(definition) };
+  return {
+    ...row,
+    ...definition,
+    name: definition.name ?? row.id,
+    executor: executorOf(definition),
+    visibility: definition.visibility ?? 'project',
+  };
 }
 
 @Injectable()
@@ -50,6 +63,14 @@ export class AgentsRepository {
     return rows.map(toAgent)[0];
   }
 
+  async findByName(sql: Sql, projectId: string, name: string): Promise<Agent | undefined> {
+    const rows = await sql.query<AgentRow>(
+      "SELECT * FROM agents WHERE project_id = $1 AND $2 IN (id, definition->>'name') ORDER BY id = $2 DESC, seq LIMIT 1",
+      [projectId, name],
+    );
+    return rows.map(toAgent)[0];
+  }
+
   /** Each agent of the project, with its boss or null. */
   async bosses(sql: Sql, projectId: string): Promise<Map<string, string | null>> {
     const rows = await sql.query<{ id: string; boss: string | null }>(
@@ -59,10 +80,12 @@ export class AgentsRepository {
     return new Map(rows.map(({ id, boss }) => [id, boss]));
   }
 
-  async list(sql: Sql, projectId: string, cursor: string | undefined, limit: number): Promise<Page<Agent>> {
+  async list(sql: Sql, { projectId, visibility, cursor, limit }: Input<'listAgents'>): Promise<Page<Agent>> {
+    const shown = visibility === 'all' ? VISIBILITIES : visibility ? [visibility] : ['external', 'project'];
     const rows = await sql.query<AgentRow>(
-      'SELECT * FROM agents WHERE project_id = $1 AND seq > $2 ORDER BY seq LIMIT $3',
-      [projectId, cursor ?? 0, limit + 1],
+      `SELECT * FROM agents
+       WHERE project_id = $1 AND seq > $2 AND coalesce(definition->>'visibility', 'project') = ANY ($4) ORDER BY seq LIMIT $3`,
+      [projectId, cursor ?? 0, limit + 1, shown],
     );
     return toPage(rows, limit, toAgent);
   }

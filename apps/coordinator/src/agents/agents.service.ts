@@ -22,6 +22,12 @@ import { ProjectsService } from '../projects/projects.service';
 import { AgentsRepository } from './agents.repository';
 import { reportingFault } from './reporting-lines';
 
+/** The names that were there before a save, and those that it added or changed. */
+export interface Saved {
+  existing: string[];
+  changed: string[];
+}
+
 @Injectable()
 export class AgentsService {
   constructor(
@@ -46,16 +52,16 @@ export class AgentsService {
     });
   }
 
-  async saveAll(projectId: string, agents: Record<string, AgentDefinition>): Promise<void> {
-    await this.database.transaction(async (tx) => {
-      await this.projects.get(projectId, tx, { lock: true });
-      const changed = await this.repository.upsert(tx, projectId, agents);
-      await this.checkAndAnnounce(tx, projectId, changed, (id) => `agents.${id}.reportsTo`);
-    });
+  /** The caller holds the project's lock. */
+  async saveAll(tx: Transaction, projectId: string, agents: Record<string, AgentDefinition>): Promise<Saved> {
+    const existing = [...(await this.repository.bosses(tx, projectId)).keys()];
+    const changed = await this.repository.upsert(tx, projectId, agents);
+    await this.checkAndAnnounce(tx, projectId, changed, (id) => `agents.${id}.reportsTo`);
+    return { existing, changed };
   }
 
-  list({ projectId, cursor, limit }: Input<'listAgents'>): Promise<Page<Agent>> {
-    return this.repository.list(this.database, projectId, cursor, limit);
+  list(filter: Input<'listAgents'>): Promise<Page<Agent>> {
+    return this.repository.list(this.database, filter);
   }
 
   async get({ projectId, agentId }: Input<'getAgent'>): Promise<Agent> {
@@ -73,6 +79,14 @@ export class AgentsService {
     if (!added) return this.repository.find(tx, projectId, agentId);
     await this.outbox.add(tx, [{ type: 'agent.saved', projectId, data: { projectId, agentId } }]);
     return added;
+  }
+
+  /** By id, or else by the name that it is shown under. Ready profiles count only once the project has them. */
+  async findByName(sql: Sql, projectId: string, name: string): Promise<Agent> {
+    const agent = await this.repository.findByName(sql, projectId, name);
+    if (agent) return agent;
+    const known = [...(await this.repository.bosses(sql, projectId)).keys()];
+    throw new MusterError('not_found', `There is no agent "${name}".${didYouMean(name, known)}`);
   }
 
   async describeUnknown(sql: Sql, projectId: string, agentId: string): Promise<string> {

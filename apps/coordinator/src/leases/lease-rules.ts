@@ -1,6 +1,12 @@
-import type { Lease, Orders, Outcome, RunStatus } from '@muster/contracts';
+import { type FinalOutcome, type Lease, MusterError, type Orders, type RunStatus } from '@muster/contracts';
 
 export const MAX_LOSSES = 5;
+
+/** What a statement guarded by a lease has found. Finding nothing means that the lease has ended. */
+export function underLease<T>({ runId, fence }: Lease, found: T | undefined): T {
+  if (found !== undefined) return found;
+  throw new MusterError('stale_lease', `Lease ${fence} on run ${runId} has ended. Stop working on it.`);
+}
 
 export interface LeasedRun extends Lease {
   status: RunStatus;
@@ -28,7 +34,10 @@ export interface LostRun {
 }
 
 /** What becomes of a run whose lease ended with no result. `handedBack` is a runner that left in good order. */
-export function afterLostLease(run: LostRun, handedBack: boolean): { losses: number } | { outcome: Outcome } {
+export function afterLostLease(
+  run: LostRun,
+  handedBack: boolean,
+): { losses: number } | { outcome: FinalOutcome } {
   if (run.cancelRequested) return { outcome: { status: 'cancelled' } };
   // A run that never started cannot be what brought its runner down.
   const losses = handedBack || run.status === 'claimed' ? run.losses : run.losses + 1;

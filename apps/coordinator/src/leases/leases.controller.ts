@@ -1,4 +1,11 @@
-import { type Assignment, type Empty, type RunnerInput, runnerProtocol } from '@muster/contracts';
+import {
+  type Assignment,
+  type Empty,
+  internalOperations,
+  type RunCaller,
+  type RunnerInput,
+  runnerProtocol,
+} from '@muster/contracts';
 import { Handles } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { LeasesService } from './leases.service';
@@ -22,6 +29,17 @@ export class LeasesController {
   async reportWaiting(report: RunnerInput<'reportWaiting'>): Promise<Empty> {
     await this.leases.reportWaiting(report);
     return {};
+  }
+
+  @Handles(runnerProtocol.reportSteps)
+  async reportSteps(report: RunnerInput<'reportSteps'>): Promise<Empty> {
+    await this.leases.reportSteps(report);
+    return {};
+  }
+
+  @Handles(internalOperations.findRunByToken)
+  findByToken({ token }: { token: string }): Promise<RunCaller | null> {
+    return this.leases.findByToken(token);
   }
 
   @Handles(runnerProtocol.reportClone)

@@ -1,14 +1,15 @@
-import type { Agent, Landing, Lease, RunRequest } from '@muster/contracts';
+import type { Agent, Landing, Lease, RunCaller } from '@muster/contracts';
 import type { Sql, Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import { IS_LEASED, RUN_COLUMNS, type RunRow } from '../runs/run-row';
+import { IS_LEASED, RUN_COLUMNS, type RunOrder, type RunRow, WAITING_FOR_SUB_AGENTS } from '../runs/run-row';
 import type { LeasedRun } from './lease-rules';
 
 /** The fence: `$1` and `$2` name the run's current lease. */
-const IS_CURRENT = `id = $1 AND fence = $2 AND ${IS_LEASED}`;
+export const IS_CURRENT = `id = $1 AND fence = $2 AND ${IS_LEASED} AND runner_id IS NOT NULL`;
 
 export interface StartedRun extends RunRow {
-  request: RunRequest;
+  request: RunOrder;
+  secondsLeft: number | null;
   agent: Agent | null;
   landing: Landing | null;
 }
@@ -22,12 +23,18 @@ export interface HeldRun {
 /** A method that takes a lease gives undefined when that lease is not current. */
 @Injectable()
 export class LeasesRepository {
-  async start(tx: Transaction, { runId, fence }: Lease, seconds: number): Promise<StartedRun | undefined> {
+  async start(
+    tx: Transaction,
+    { runId, fence }: Lease,
+    seconds: number,
+    tokenHash: Buffer,
+  ): Promise<StartedRun | undefined> {
     const [row] = await tx.query<StartedRun>(
       `UPDATE runs SET status = 'running', started_at = coalesce(started_at, now()), version = version + 1,
-                       lease_expires_at = now() + make_interval(secs => $3)
-       WHERE ${IS_CURRENT} RETURNING ${RUN_COLUMNS}, request, agent, landing`,
-      [runId, fence, seconds],
+                       lease_expires_at = now() + make_interval(secs => $3), waiting_for = NULL,
+                       token_hash = CASE WHEN kind = 'prompt' THEN $4::bytea END
+       WHERE ${IS_CURRENT} RETURNING ${RUN_COLUMNS}, request, agent, landing, seconds_left`,
+      [runId, fence, seconds, tokenHash],
     );
     return row;
   }
@@ -55,6 +62,40 @@ export class LeasesRepository {
       [runId, fence, landing],
     );
     return row;
+  }
+
+  async setSteps(sql: Sql, { runId, fence }: Lease, steps: number): Promise<object | undefined> {
+    const [row] = await sql.query<object>(
+      `UPDATE runs SET step_count = greatest(step_count, $3) WHERE ${IS_CURRENT} RETURNING id`,
+      [runId, fence, steps],
+    );
+    return row;
+  }
+
+  /** Ends the lease of a run that waits with no process. Undefined if the run is being cancelled. */
+  async suspend(
+    tx: Transaction,
+    { runId, fence }: Lease,
+    secondsLeft: number | undefined,
+  ): Promise<RunRow | undefined> {
+    const [row] = await tx.query<RunRow>(
+      `UPDATE runs SET status = 'waiting', waiting_for = $4, place = 'given-up', preferred_runner_id = runner_id,
+                       runner_id = NULL, lease_expires_at = NULL, token_hash = NULL, losses = 0, seconds_left = $3,
+                       version = version + 1
+       WHERE ${IS_CURRENT} AND NOT cancel_requested RETURNING ${RUN_COLUMNS}`,
+      [runId, fence, secondsLeft, WAITING_FOR_SUB_AGENTS],
+    );
+    return row;
+  }
+
+  async findByToken(sql: Sql, tokenHash: Buffer): Promise<RunCaller | undefined> {
+    const [caller] = await sql.query<RunCaller>(
+      `SELECT id AS run_id, fence, project_id, coalesce((request->'lineage'->'isSubAgent')::boolean, false) AS is_sub_agent,
+              agent->'tools' AS tools, agent->'disallowedTools' AS disallowed_tools
+       FROM runs WHERE token_hash = $1`,
+      [tokenHash],
+    );
+    return caller;
   }
 
   async findHeld(sql: Sql, { runId, fence }: Lease): Promise<HeldRun | undefined> {
@@ -107,7 +148,7 @@ export class LeasesRepository {
   takeBack(tx: Transaction, runs: { runId: string; losses: number }[]): Promise<RunRow[]> {
     return tx.query(
       `UPDATE runs SET status = 'pending', runner_id = NULL, lease_expires_at = NULL, waiting_for = NULL,
-                       continues = true, losses = lost.times, version = version + 1
+                       continues = true, place = 'held', token_hash = NULL, losses = lost.times, version = version + 1
        FROM unnest($1::uuid[], $2::int[]) AS lost (run_id, times) WHERE id = run_id RETURNING ${RUN_COLUMNS}`,
       [runs.map(({ runId }) => runId), runs.map(({ losses }) => losses)],
     );

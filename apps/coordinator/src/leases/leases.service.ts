@@ -1,19 +1,22 @@
-import { type Assignment, type Lease, MusterError, type RunnerInput } from '@muster/contracts';
+import { type Assignment, type Lease, type RunCaller, type RunnerInput } from '@muster/contracts';
 import { Database, Outbox, SETTINGS, type Transaction } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
+import { createHash, randomBytes } from 'node:crypto';
+import { McpServersRepository } from '../manifests/mcp-servers.repository';
 import { Matcher } from '../matching/matcher';
 import { RunnerOrders } from '../matching/runner-orders';
 import { ProjectsService } from '../projects/projects.service';
 import { RunLifecycle } from '../runs/run-lifecycle';
 import { type Ending, runEvent, type RunRow } from '../runs/run-row';
+import { RunsRepository } from '../runs/runs.repository';
 import type { CoordinatorSettings } from '../settings';
-import { afterLostLease } from './lease-rules';
+import { toAssignment } from './assignment';
+import { afterLostLease, underLease } from './lease-rules';
 import { LeasesRepository } from './leases.repository';
 import { PassedChecksRepository } from './passed-checks.repository';
 
-function underLease<T>({ runId, fence }: Lease, found: T | undefined): T {
-  if (found !== undefined) return found;
-  throw new MusterError('stale_lease', `Lease ${fence} on run ${runId} has ended. Stop working on it.`);
+function hashOf(token: string): Buffer {
+  return createHash('sha256').update(token).digest();
 }
 
 /** What runners may do under a lease, and what happens when one ends without a result. */
@@ -23,6 +26,8 @@ export class LeasesService {
     private readonly database: Database,
     private readonly repository: LeasesRepository,
     private readonly passedChecks: PassedChecksRepository,
+    private readonly runs: RunsRepository,
+    private readonly mcpServers: McpServersRepository,
     private readonly lifecycle: RunLifecycle,
     private readonly matcher: Matcher,
     private readonly orders: RunnerOrders,
@@ -32,16 +37,14 @@ export class LeasesService {
   ) {}
 
   async start(lease: Lease): Promise<Assignment> {
+    const token = randomBytes(32).toString('base64url');
     const assignment = await this.database.transaction(async (tx) => {
-      const run = underLease(
-        lease,
-        await this.repository.start(tx, lease, this.settings.MUSTER_LEASE_SECONDS),
-      );
+      const seconds = this.settings.MUSTER_LEASE_SECONDS;
+      const run = underLease(lease, await this.repository.start(tx, lease, seconds, hashOf(token)));
       if (run.cancelRequested) return undefined;
       await this.outbox.add(tx, [runEvent('run.started', run, { runnerId: run.runnerId ?? '' })]);
-      const { projectId, work, env, timeoutSeconds, labels, origin, directory, workspace } = run.request;
-      const details = { projectId, work, env, timeoutSeconds, labels, origin, directory, workspace };
-      return { ...lease, ...details, agent: run.agent ?? undefined, landing: run.landing ?? undefined };
+      const mcpServers = run.kind === 'prompt' ? await this.mcpServers.definitionsOf(tx, run.projectId) : {};
+      return toAssignment(run, token, mcpServers);
     });
     // Cancelled between the claim and the start: the work must not begin.
     if (!assignment) await this.finish({ ...lease, outcome: { status: 'cancelled' }, directory: '' });
@@ -53,10 +56,21 @@ export class LeasesService {
       this.matcher.matchAfter(tx, async () => {
         const { isFinished, hostname } = underLease(lease, await this.repository.findReportable(tx, lease));
         if (isFinished) return; // The same report again, because our answer was lost.
+        if (outcome.status === 'suspended' && (await this.suspend(tx, lease, outcome.secondsLeft))) return;
+        const final =
+          outcome.status === 'suspended' ? { status: 'cancelled' as const, result: outcome.result } : outcome;
         const place = hostname ? { hostname, directory } : undefined;
-        await this.lifecycle.finish(tx, [{ runId: lease.runId, outcome, place }]);
+        await this.lifecycle.finish(tx, [{ runId: lease.runId, outcome: final, place }]);
       }),
     );
+  }
+
+  async findByToken(token: string): Promise<RunCaller | null> {
+    return (await this.repository.findByToken(this.database, hashOf(token))) ?? null;
+  }
+
+  async reportSteps({ steps, ...lease }: RunnerInput<'reportSteps'>): Promise<void> {
+    underLease(lease, await this.repository.setSteps(this.database, lease, steps));
   }
 
   async reportWaiting({ waitingFor, ...lease }: RunnerInput<'reportWaiting'>): Promise<void> {
@@ -107,5 +121,20 @@ export class LeasesService {
       runnerId ? [{ runId: id, fence, runnerId }] : [],
     );
     this.orders.pushLeases(tx, 'revoke', leases);
+    // A call that a process was waiting on is gone with that process.
+    await this.lifecycle.cancelChildrenOf(
+      tx,
+      runs.filter(({ place }) => place !== 'held').map(({ id }) => id),
+    );
+  }
+
+  /** False if the run is being cancelled instead. */
+  private async suspend(tx: Transaction, lease: Lease, secondsLeft: number | undefined): Promise<boolean> {
+    const run = await this.repository.suspend(tx, lease, secondsLeft);
+    if (!run) return false;
+    await this.outbox.add(tx, [runEvent('run.waiting', run, { waitingFor: run.waitingFor })]);
+    // Its sub-agents may have been quicker than its report.
+    await this.runs.wake(tx, [run.id]);
+    return true;
   }
 }

@@ -64,6 +64,10 @@ export class Capacity {
   explain(demand: Demand): string {
     if (this.runners.length === 0) return 'No runner is online. Start one with "muster runner".';
     const suitable = this.suitable(demand);
+    const { runnerId } = demand.requirements;
+    if (runnerId && !this.runners.some(({ id }) => id === runnerId)) {
+      return `Its conversation is held by the runner ${runnerId.slice(0, 8)}, which is not online.`;
+    }
     if (suitable.length === 0) {
       const [nearest] = this.runners
         .map(({ offer }) => ({ hostname: offer.hostname, reasons: shortfalls(offer, demand.requirements) }))
@@ -81,7 +85,9 @@ export class Capacity {
   private suitable({ requirements }: Demand): RunnerLoad[] {
     let runners = this.suitableByRequirements.get(requirements);
     if (!runners) {
-      runners = this.runners.filter(({ offer }) => suits(offer, requirements));
+      runners = this.runners.filter(
+        ({ id, offer }) => (requirements.runnerId ?? id) === id && suits(offer, requirements),
+      );
       this.suitableByRequirements.set(requirements, runners);
     }
     return runners;

@@ -15,6 +15,8 @@ export interface Requirements {
   takesSlot: boolean;
   /** Counts towards its project's `maxConcurrentWorkers`. */
   isWorker: boolean;
+  /** The one runner that holds the conversation which the run resumes. */
+  runnerId?: string;
 }
 
 export type Offer = Omit<RunnerOffer, 'slots' | 'draining'>;

@@ -39,7 +39,7 @@ export class MatchingRepository {
                 AS slots_in_use
        FROM runners, LATERAL (
          SELECT count(*) FILTER (WHERE takes_slot) AS slots, count(*) FILTER (WHERE NOT takes_slot) AS slotless_runs
-         FROM runs WHERE runner_id = runners.id AND ${IS_LEASED}
+         FROM runs WHERE runner_id = runners.id AND ${IS_LEASED} AND place <> 'given-up'
        ) AS leased
        WHERE is_online AND last_heartbeat_at > now() - make_interval(secs => $1) ORDER BY seq`,
       [heardWithinSeconds],
@@ -51,7 +51,8 @@ export class MatchingRepository {
     const rows = await sql.query<WorkerLoad & { id: string }>(
       `SELECT id, max_concurrent_workers AS limit, coalesce(active, 0) AS active
        FROM projects LEFT JOIN (
-         SELECT project_id, count(*) AS active FROM runs WHERE ${IS_LEASED} AND kind = 'prompt' GROUP BY project_id
+         SELECT project_id, count(*) AS active FROM runs WHERE ${IS_LEASED} AND kind = 'prompt' AND place <> 'given-up'
+         GROUP BY project_id
        ) AS workers ON project_id = id
        WHERE id = ANY ($1)`,
       [projectIds],
@@ -79,13 +80,13 @@ export class MatchingRepository {
     seconds: number,
   ): Promise<(Lease & { runnerId: string })[]> {
     return tx.query(
-      `WITH matched AS (SELECT * FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS t (run_id, runner_id, place)),
+      `WITH matched AS (SELECT * FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS t (run_id, runner_id, turn)),
        leased AS (
          UPDATE runs SET status = 'claimed', runner_id = matched.runner_id, fence = fence + 1, version = version + 1,
                          lease_expires_at = now() + make_interval(secs => $3)
          FROM matched WHERE id = matched.run_id AND status = 'pending'
-         RETURNING run_id, fence, runs.runner_id, place
-       ) SELECT run_id, fence, runner_id FROM leased ORDER BY place`,
+         RETURNING run_id, fence, runs.runner_id, turn
+       ) SELECT run_id, fence, runner_id FROM leased ORDER BY turn`,
       [matches.map(({ runId }) => runId), matches.map(({ runnerId }) => runnerId), seconds],
     );
   }

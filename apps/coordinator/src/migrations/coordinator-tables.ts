@@ -27,6 +27,15 @@ export class CoordinatorTables implements MigrationInterface {
         UNIQUE (project_id, id)
       );
 
+      CREATE TABLE mcp_servers (
+        seq bigint GENERATED ALWAYS AS IDENTITY,
+        project_id text NOT NULL REFERENCES projects,
+        name text NOT NULL,
+        definition jsonb NOT NULL,
+        updated_at timestamptz NOT NULL DEFAULT now(),
+        PRIMARY KEY (project_id, name)
+      );
+
       CREATE TABLE runners (
         id uuid PRIMARY KEY,
         seq bigint GENERATED ALWAYS AS IDENTITY,
@@ -49,6 +58,10 @@ export class CoordinatorTables implements MigrationInterface {
         labels jsonb,
         plan_id uuid,
         task_id uuid,
+        session_id uuid NOT NULL,
+        run_number integer NOT NULL,
+        resumed_from uuid,
+        parent_run_id uuid,
 
         requirements jsonb NOT NULL,
         queue_key text NOT NULL,
@@ -69,6 +82,10 @@ export class CoordinatorTables implements MigrationInterface {
         waiting_for text,
         landing jsonb,
         slot_kept_until timestamptz,
+        place text NOT NULL DEFAULT 'held',
+        token_hash bytea,
+        seconds_left double precision,
+        step_count integer NOT NULL DEFAULT 0,
 
         result jsonb,
         failure jsonb,
@@ -83,6 +100,17 @@ export class CoordinatorTables implements MigrationInterface {
       CREATE INDEX runs_by_project ON runs (project_id, seq);
       CREATE INDEX runs_by_plan ON runs (plan_id, seq) WHERE plan_id IS NOT NULL;
       CREATE INDEX runs_by_task ON runs (task_id) WHERE task_id IS NOT NULL;
+      CREATE INDEX runs_by_parent ON runs (parent_run_id, seq) WHERE parent_run_id IS NOT NULL;
+      CREATE UNIQUE INDEX runs_by_session ON runs (session_id, run_number);
+      CREATE INDEX runs_by_token ON runs (token_hash) WHERE token_hash IS NOT NULL;
+
+      -- One row for each call of spawn_agents, so that the same call again starts nothing.
+      CREATE TABLE spawns (
+        parent_run_id uuid NOT NULL,
+        call_key text NOT NULL,
+        entries jsonb NOT NULL,
+        PRIMARY KEY (parent_run_id, call_key)
+      );
 
       -- Events come in any order: a run can be withdrawn, or its plan paused, before it is wanted.
       CREATE TABLE withdrawn_runs (id uuid PRIMARY KEY);
@@ -99,7 +127,7 @@ export class CoordinatorTables implements MigrationInterface {
 
   async down(runner: QueryRunner): Promise<void> {
     await runner.query(
-      'DROP TABLE passed_checks, plan_holds, withdrawn_runs, runs, runners, agents, projects',
+      'DROP TABLE passed_checks, plan_holds, withdrawn_runs, spawns, runs, runners, mcp_servers, agents, projects',
     );
   }
 }

@@ -1,11 +1,11 @@
-import { type Agent, headOf, type RunRequest, type Work } from '@muster/contracts';
+import { type Agent, headOf, type Work } from '@muster/contracts';
 import { Outbox, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { createHash } from 'node:crypto';
 import { AgentsService } from '../agents/agents.service';
 import { requirementsOf } from '../matching/demands';
 import { RunnerOrders } from '../matching/runner-orders';
-import { type Ending, runEvent } from './run-row';
+import { type Ending, runEvent, type RunOrder } from './run-row';
 import { type NewRun, RunsRepository } from './runs.repository';
 
 const TITLE_LENGTH = 120;
@@ -25,8 +25,8 @@ function describe(work: Work): string {
   }
 }
 
-function toNewRun(request: RunRequest, agent: Agent | undefined): NewRun {
-  const requirements = requirementsOf(request, agent);
+function toNewRun(request: RunOrder, agent: Agent | undefined): NewRun {
+  const requirements = { ...requirementsOf(request, agent), runnerId: request.lineage?.runnerId };
   return {
     request: { ...request, timeoutSeconds: request.timeoutSeconds ?? agent?.defaultTimeout },
     agent,
@@ -48,7 +48,7 @@ export class RunLifecycle {
     private readonly outbox: Outbox,
   ) {}
 
-  async enqueue(tx: Transaction, requests: RunRequest[]): Promise<void> {
+  async enqueue(tx: Transaction, requests: RunOrder[]): Promise<void> {
     const agents = new Map<string, Agent | undefined>();
     const runs: NewRun[] = [];
     const withoutAgent: Ending[] = [];
@@ -94,5 +94,19 @@ export class RunLifecycle {
         : [];
     });
     await this.outbox.add(tx, events);
+
+    const agentRuns = [...rows.values()].filter(({ kind }) => kind === 'prompt');
+    await this.cancelChildrenOf(
+      tx,
+      agentRuns.map(({ id }) => id),
+    );
+    const parentIds = agentRuns.flatMap(({ parentRunId }) => parentRunId ?? []);
+    if (parentIds.length > 0) await this.repository.wake(tx, parentIds);
+  }
+
+  /** Nobody is left to read their results. */
+  async cancelChildrenOf(tx: Transaction, parentIds: string[]): Promise<void> {
+    if (parentIds.length > 0)
+      await this.cancel(tx, await this.repository.listUnfinishedChildren(tx, parentIds));
   }
 }

@@ -1,14 +1,14 @@
-import type { Agent, Input, Lease, RunRequest } from '@muster/contracts';
-import { type Sql, type Transaction, uuidRange } from '@muster/platform';
+import type { Agent, Input, Lease } from '@muster/contracts';
+import { conditions, type Sql, type Transaction, uuidRange } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import type { Requirements } from '../matching/demands';
-import { type Ending, IS_LEASED, RUN_COLUMNS, type RunRow } from './run-row';
+import { type Ending, IS_LEASED, RUN_COLUMNS, type RunOrder, type RunRow } from './run-row';
 
 /** Long enough for the dispatcher to ask for the next stage, and short enough not to idle a slot if it is down. */
 const SLOT_KEPT_SECONDS = 5;
 
 export interface NewRun {
-  request: RunRequest;
+  request: RunOrder;
   agent?: Agent;
   title: string;
   requirements: Requirements;
@@ -22,18 +22,21 @@ export class RunsRepository {
     const withdrawn = await tx.query<{ id: string }>(
       `WITH wanted AS (
          SELECT (request->>'id')::uuid AS id, (request->>'follows')::uuid AS follows,
-                (request->'labels'->>'planId')::uuid AS plan_id,
+                request->'lineage' AS lineage, coalesce(request->'labels', request->'lineage') AS owner,
                 coalesce((request->'continues')::boolean, false) AS continues, fields.*
          FROM jsonb_to_recordset($1) AS fields (request jsonb, agent jsonb, title text, requirements jsonb, "queueKey" text)
        ), inserted AS (
          INSERT INTO runs (id, project_id, kind, title, request, agent, agent_id, labels, plan_id, task_id, requirements,
-                           queue_key, priority, continues, is_held, takes_slot, keeps_slot, preferred_runner_id)
+                           queue_key, priority, continues, is_held, takes_slot, keeps_slot, preferred_runner_id,
+                           session_id, run_number, resumed_from, parent_run_id, step_count)
          SELECT id, request->>'projectId', request->'work'->>'kind', title, request, agent, request->'work'->>'agentId',
-                request->'labels', plan_id, (request->'labels'->>'taskId')::uuid, requirements, "queueKey",
+                request->'labels', (owner->>'planId')::uuid, (owner->>'taskId')::uuid, requirements, "queueKey",
                 (request->'priority')::integer, continues,
-                NOT continues AND EXISTS (SELECT FROM plan_holds WHERE plan_id = wanted.plan_id AND is_held),
+                NOT continues AND EXISTS (SELECT FROM plan_holds WHERE plan_id = (owner->>'planId')::uuid AND is_held),
                 (requirements->'takesSlot')::boolean, coalesce((request->'keepsSlot')::boolean, false),
-                (SELECT runner_id FROM runs WHERE id = wanted.follows)
+                (SELECT runner_id FROM runs WHERE id = wanted.follows),
+                coalesce((lineage->>'sessionId')::uuid, id), coalesce((lineage->'runNumber')::integer, 1),
+                (lineage->>'resumedFrom')::uuid, (lineage->>'parentRunId')::uuid, coalesce((lineage->'stepCount')::integer, 0)
          FROM wanted ON CONFLICT (id) DO NOTHING
        ), handed_over AS (
          UPDATE runs SET slot_kept_until = NULL WHERE id = ANY ($2) AND slot_kept_until IS NOT NULL
@@ -54,15 +57,24 @@ export class RunsRepository {
 
   /** Newest first, with one row more than the limit. */
   search(sql: Sql, filter: Input<'searchRuns'>): Promise<RunRow[]> {
-    const { projectId, status, agentId, planId, taskId, idPrefix, cursor, limit } = filter;
+    const { projectId, status, agentId, planId, taskId, parentRunId, sessionId, idPrefix, cursor, limit } =
+      filter;
+    const [lowestId, highestId] = uuidRange(idPrefix);
+    const { where, parameters } = conditions({
+      'project_id =': projectId,
+      'status =': status,
+      'agent_id =': agentId,
+      'plan_id =': planId,
+      'task_id =': taskId,
+      'parent_run_id =': parentRunId,
+      'session_id =': sessionId,
+      'id >=': lowestId,
+      'id <=': highestId,
+      'seq <': cursor,
+    });
     return sql.query(
-      `SELECT ${RUN_COLUMNS} FROM runs
-       WHERE ($1::text IS NULL OR project_id = $1) AND ($2::text IS NULL OR status = $2)
-         AND ($3::text IS NULL OR agent_id = $3) AND ($4::uuid IS NULL OR plan_id = $4)
-         AND ($5::uuid IS NULL OR task_id = $5) AND ($6::uuid IS NULL OR id BETWEEN $6 AND $7)
-         AND ($8::bigint IS NULL OR seq < $8)
-       ORDER BY seq DESC LIMIT $9`,
-      [projectId, status, agentId, planId, taskId, ...uuidRange(idPrefix), cursor, limit + 1],
+      `SELECT ${RUN_COLUMNS} FROM runs WHERE ${where} ORDER BY seq DESC LIMIT $${parameters.length + 1}`,
+      [...parameters, limit + 1],
     );
   }
 
@@ -72,6 +84,26 @@ export class RunsRepository {
       `UPDATE runs SET cancel_requested = true
        WHERE id = ANY ($1) AND (status = 'pending' OR ${IS_LEASED}) AND landing IS NULL
        RETURNING id AS run_id, fence, runner_id`,
+      [runIds],
+    );
+  }
+
+  async listUnfinishedChildren(tx: Transaction, parentIds: string[]): Promise<string[]> {
+    const rows = await tx.query<{ id: string }>(
+      'SELECT id FROM runs WHERE parent_run_id = ANY ($1) AND finished_at IS NULL',
+      [parentIds],
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  /** Of these runs, those whose sub-agents have all ended are queued again, or ask for their place back. */
+  async wake(tx: Transaction, runIds: string[]): Promise<void> {
+    await tx.query(
+      `UPDATE runs AS parent SET continues = true,
+         status = CASE WHEN runner_id IS NULL THEN 'pending' ELSE status END,
+         place = CASE WHEN runner_id IS NULL THEN 'held' ELSE 'wanted' END
+       WHERE id = ANY ($1) AND place = 'given-up' AND finished_at IS NULL
+         AND NOT EXISTS (SELECT FROM runs WHERE parent_run_id = parent.id AND finished_at IS NULL)`,
       [runIds],
     );
   }
@@ -88,6 +120,7 @@ export class RunsRepository {
     return tx.query(
       `UPDATE runs SET status = outcome->>'status', result = outcome->'result', failure = outcome->'failure',
                        finished_at = now(), lease_expires_at = NULL, waiting_for = NULL, version = version + 1,
+                       token_hash = NULL, step_count = greatest(step_count, (outcome->'result'->'steps')::numeric),
                        slot_kept_until = CASE WHEN keeps_slot AND outcome->>'status' = 'completed'
                                               THEN now() + make_interval(secs => $3) END
        FROM unnest($1::uuid[], $2::jsonb[]) AS ending (run_id, outcome)

@@ -44,7 +44,7 @@ export class RunsService {
   ) {}
 
   create(input: Input<'createRun'>, context: RequestContext): Promise<Run> {
-    const { projectId, agent, tags, demands, priority = 0, timeout, env } = input;
+    const { projectId, agent, tags, demands, priority = 0, timeout, env, origin } = input;
     const request: RunRequest = {
       id: randomUUID(),
       projectId,
@@ -53,6 +53,7 @@ export class RunsService {
       demands: mergeDemands(demands, { tags }),
       timeoutSeconds: timeout,
       env,
+      origin,
     };
     return this.idempotency.once(context, input, async (tx) => {
       await this.matcher.matchAfter(tx, async () => {

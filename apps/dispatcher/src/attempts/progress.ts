@@ -1,4 +1,4 @@
-import type { Demands, EventData, Failure, Outcome, Stage, Task } from '@muster/contracts';
+import type { Demands, EventData, Failure, FinalOutcome, Stage, Task } from '@muster/contracts';
 
 /** Where a task stands. `advance` is the only thing that changes it. */
 export interface Progress extends Pick<
@@ -49,7 +49,12 @@ export interface Rules {
 export type TaskEvent =
   | { type: 'unblocked' }
   | { type: 'run-moved'; runId: string; version: number; isRunning: boolean; waitingFor: string | null }
-  | { type: 'run-finished'; runId: string; outcome: Outcome; workedAt: NonNullable<Progress['workedAt']> }
+  | {
+      type: 'run-finished';
+      runId: string;
+      outcome: FinalOutcome;
+      workedAt: NonNullable<Progress['workedAt']>;
+    }
   | { type: 'timer-fired'; timerId: string }
   | { type: 'turn-granted' }
   | { type: 'dependency-stopped'; key: string; status: 'failed' | 'cancelled' }

@@ -1,5 +1,5 @@
 import type { Input, Page, PlanStatus, PlanSummary, TaskStatus } from '@muster/contracts';
-import { type Sql, toPage, type Transaction, uuidRange } from '@muster/platform';
+import { conditions, type Sql, toPage, type Transaction, uuidRange } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import type { PlanRecord } from './plan-record';
 
@@ -48,12 +48,18 @@ export class PlansRepository {
 
   async search(sql: Sql, filter: Input<'searchPlans'>): Promise<Page<PlanSummary>> {
     const { projectId, status, file, idPrefix, cursor, limit } = filter;
+    const [lowestId, highestId] = uuidRange(idPrefix);
+    const { where, parameters } = conditions({
+      'project_id =': projectId,
+      'status =': status,
+      'file =': file,
+      'id >=': lowestId,
+      'id <=': highestId,
+      'seq <': cursor,
+    });
     const rows = await sql.query<PlanSummary & { seq: number }>(
-      `SELECT seq, ${SUMMARY} FROM plans
-       WHERE ($1::text IS NULL OR project_id = $1) AND ($2::text IS NULL OR status = $2) AND ($3::text IS NULL OR file = $3)
-         AND ($4::uuid IS NULL OR id BETWEEN $4 AND $5) AND ($6::bigint IS NULL OR seq < $6)
-       ORDER BY seq DESC LIMIT $7`,
-      [projectId, status, file, ...uuidRange(idPrefix), cursor, limit + 1],
+      `SELECT seq, ${SUMMARY} FROM plans WHERE ${where} ORDER BY seq DESC LIMIT $${parameters.length + 1}`,
+      [...parameters, limit + 1],
     );
     return toPage(rows, limit, ({ seq, ...summary }) => summary);
   }

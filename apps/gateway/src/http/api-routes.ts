@@ -54,12 +54,14 @@ export class ApiRoutes implements OnModuleInit {
   private async forward(operation: RoutedOperation, httpRequest: FastifyRequest): Promise<unknown> {
     const input = inputOf(operation, httpRequest);
     const idempotencyKey = idempotencyKeyOf(operation, httpRequest);
-    const { projectId } = httpRequest.params as { projectId?: string };
+    const { projectId, runId } = httpRequest.params as { projectId?: string; runId?: string };
     if (projectId !== undefined) await this.requireProject(projectId);
+    if (projectId && runId && operation.service === 'history')
+      await request(this.bus, operations.getRun, { projectId, runId });
     return request(this.bus, operation, input, { idempotencyKey });
   }
 
-  /** Only the coordinator knows which projects exist; the other services would answer with an empty list. */
+  /** Only the coordinator knows which projects and runs exist; the other services would answer with an empty list. */
   private async requireProject(projectId: string): Promise<void> {
     if (this.knownProjects.has(projectId)) return;
     await request(this.bus, operations.getProject, { projectId });

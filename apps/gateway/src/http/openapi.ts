@@ -88,6 +88,13 @@ function otherPaths(): Record<string, object> {
         ...PROBLEM,
       },
     }),
+    '/mcp': {
+      post: {
+        operationId: 'mcp',
+        summary: "The Model Context Protocol over Streamable HTTP, for an agent with its run's token.",
+        responses: { 200: { description: 'JSON-RPC messages' }, ...PROBLEM },
+      },
+    },
     '/ws': get('followEventsOverWebSocket', 'The event feed over WebSocket, one event in each message.', {
       parameters: feedParameters,
       responses: { 101: { description: 'Switching protocols' }, ...PROBLEM },

@@ -37,14 +37,18 @@ export class PlanSubmission {
     if (faults.length > 0) throw MusterError.fromFaults(faults.map(toFault));
 
     // Agents first: they must exist when the first run starts, and saving them twice changes nothing.
-    if (plan.agents)
-      await request(this.bus, internalOperations.saveAgents, { projectId, agents: plan.agents });
+    if (plan.agents) await request(this.bus, operations.applyManifest, { projectId, agents: plan.agents });
     return request(this.bus, internalOperations.startPlan, { projectId, plan }, { idempotencyKey });
   }
 
   private async agentIdsOf(projectId: string): Promise<string[]> {
     const agents = await allItems((cursor) =>
-      request(this.bus, operations.listAgents, { projectId, cursor, limit: LIMITS.pageSize }),
+      request(this.bus, operations.listAgents, {
+        projectId,
+        visibility: 'all',
+        cursor,
+        limit: LIMITS.pageSize,
+      }),
     );
     return agents.map(({ id }) => id);
   }

@@ -16,3 +16,13 @@ export function uuidRange(prefix: string | undefined): [string, string] | [null,
   const digits = prefix.replaceAll('-', '').slice(0, 32);
   return [digits.padEnd(32, '0'), digits.padEnd(32, 'f')];
 }
+
+/**
+ * A WHERE clause of the comparisons that have a value, such as `{'status =': status}`. Each mix of filters becomes
+ * a statement of its own, which can use its own index. The keys are SQL and must never come from a user.
+ */
+export function conditions(comparisons: Record<string, unknown>): { where: string; parameters: unknown[] } {
+  const given = Object.entries(comparisons).filter(([, value]) => value !== undefined && value !== null);
+  const where = given.map(([comparison], index) => `${comparison} $${index + 1}`).join(' AND ');
+  return { where: where || 'true', parameters: given.map(([, value]) => value) };
+}

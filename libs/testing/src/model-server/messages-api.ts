@@ -2,8 +2,8 @@ import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { z } from 'zod';
 import { type ModelAnswer, type ModelError, type ModelRequest, SCRIPTED_USAGE } from './script';
+import { argumentsOf, piecesOf, sendJson, textOf, textSchema } from './wire';
 
-const textSchema = z.union([z.string(), z.array(z.object({ text: z.string().optional() }))]);
 const blockSchema = z.object({
   type: z.string(),
   text: z.string().optional(),
@@ -27,10 +27,6 @@ const ERROR_TYPES: Record<ModelError['status'], string> = {
   529: 'overloaded_error',
 };
 
-function textOf(content: z.infer<typeof textSchema> = ''): string {
-  return typeof content === 'string' ? content : content.flatMap(({ text }) => text ?? []).join('\n');
-}
-
 export function readRequest(
   json: unknown,
   apiKey: string | undefined,
@@ -47,6 +43,7 @@ export function readRequest(
     request: {
       model,
       apiKey,
+      body: json,
       system: textOf(system),
       prompt,
       tools: tools.map(({ name }) => name),
@@ -60,11 +57,6 @@ interface Block {
   /** A stream opens the block empty and fills it with deltas. */
   empty: object;
   deltas: object[];
-}
-
-/** Text comes in small pieces, as from a real model, so that readers have to join them. */
-function piecesOf(text: string): string[] {
-  return text.match(/.{1,12}/gsu) ?? [];
 }
 
 function blocksOf({ thinking, text, toolCalls = [] }: ModelAnswer): Block[] {
@@ -91,17 +83,13 @@ function blocksOf({ thinking, text, toolCalls = [] }: ModelAnswer): Block[] {
     blocks.push({
       whole: { ...call, input },
       empty: { ...call, input: {} },
-      deltas: piecesOf(JSON.stringify(input)).map((piece) => ({
+      deltas: piecesOf(argumentsOf(input)).map((piece) => ({
         type: 'input_json_delta',
         partial_json: piece,
       })),
     });
   }
   return blocks;
-}
-
-function sendJson(response: ServerResponse, status: number, body: object, headers = {}): void {
-  response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(JSON.stringify(body));
 }
 
 export function sendError(response: ServerResponse, { status, message, headers }: ModelError): void {

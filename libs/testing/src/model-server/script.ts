@@ -2,6 +2,8 @@
 export interface ModelRequest {
   model: string;
   apiKey: string | undefined;
+  /** The whole request, for a test of the wire format itself. */
+  body: unknown;
   system: string;
   /** The text of all messages but the model's own. */
   prompt: string;
@@ -13,7 +15,8 @@ export interface ModelRequest {
 export interface ModelAnswer {
   thinking?: string;
   text?: string;
-  toolCalls?: { name: string; input: Record<string, unknown> }[];
+  /** A string as input is sent as it is, to script malformed arguments. */
+  toolCalls?: { name: string; input: Record<string, unknown> | string }[];
   /** Default: `tool_use` with tool calls, else `end_turn`. */
   stopReason?: 'refusal' | 'max_tokens';
   /** Drops the connection before the answer is complete. */
@@ -33,3 +36,6 @@ export type ModelScript = (
 
 /** What every answer reports as used. */
 export const SCRIPTED_USAGE = { inputTokens: 100, outputTokens: 20 };
+
+/** The two wire formats, each by the provider that speaks it. */
+export const WIRE_FORMATS = ['anthropic', 'openai-compatible'] as const;

@@ -48,10 +48,10 @@ test("the runners' NATS user reaches only its own subjects", async () => {
   const nats = await natsAt(servers.env.MUSTER_RUNNER_NATS_URL);
   const statuses = nats.status()[Symbol.asyncIterator]();
   nats.publish(SUBJECTS.runnerRequest('heartbeat'));
-  nats.publish(SUBJECTS.event('run.finished'));
+  nats.publish(SUBJECTS.event('run.finished', []));
   const { value } = await statuses.next();
   await nats.close();
-  expect(value.permissionContext).toMatchObject({ subject: SUBJECTS.event('run.finished') });
+  expect(value.permissionContext).toMatchObject({ subject: SUBJECTS.event('run.finished', []) });
 });
 
 test('data survives a halt, and not a wipe', async () => {

@@ -1,0 +1,19 @@
+import { type Input, operations, type Output } from '@muster/contracts';
+import { Handles } from '@muster/platform';
+import { Controller } from '@nestjs/common';
+import { ManifestsService } from './manifests.service';
+
+@Controller()
+export class ManifestsController {
+  constructor(private readonly manifests: ManifestsService) {}
+
+  @Handles(operations.applyManifest)
+  async apply(input: Input<'applyManifest'>): Promise<Output<'applyManifest'>> {
+    return { items: await this.manifests.apply(input) };
+  }
+
+  @Handles(operations.listMcpServers)
+  listMcpServers(input: Input<'listMcpServers'>): Promise<Output<'listMcpServers'>> {
+    return this.manifests.listMcpServers(input);
+  }
+}

@@ -1,0 +1,52 @@
+import {
+  type Input,
+  LIMITS,
+  type McpServerSummary,
+  MusterError,
+  type Output,
+  type Page,
+} from '@muster/contracts';
+import { Database } from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import { AgentsService, type Saved } from '../agents/agents.service';
+import { ProjectsService } from '../projects/projects.service';
+import { McpServersRepository } from './mcp-servers.repository';
+
+type Change = Output<'applyManifest'>['items'][number];
+
+function changesOf(kind: Change['kind'], names: string[], { existing, changed }: Saved): Change[] {
+  return names.map((name) => {
+    const whenChanged = existing.includes(name) ? 'updated' : 'created';
+    return { kind, name, change: changed.includes(name) ? whenChanged : 'unchanged' };
+  });
+}
+
+@Injectable()
+export class ManifestsService {
+  constructor(
+    private readonly database: Database,
+    private readonly projects: ProjectsService,
+    private readonly agents: AgentsService,
+    private readonly mcpServers: McpServersRepository,
+  ) {}
+
+  apply({ projectId, agents = {}, mcpServers = {} }: Input<'applyManifest'>): Promise<Change[]> {
+    return this.database.transaction(async (tx) => {
+      await this.projects.get(projectId, tx, { lock: true });
+      const existing = Object.keys(await this.mcpServers.definitionsOf(tx, projectId));
+      if (new Set([...existing, ...Object.keys(mcpServers)]).size > LIMITS.mcpServersPerProject) {
+        const message = `A project has at most ${LIMITS.mcpServersPerProject} MCP servers.`;
+        throw MusterError.fromFaults([{ path: 'mcpServers', message }]);
+      }
+      const changed = await this.mcpServers.upsert(tx, projectId, mcpServers);
+      return [
+        ...changesOf('agent', Object.keys(agents), await this.agents.saveAll(tx, projectId, agents)),
+        ...changesOf('mcpServer', Object.keys(mcpServers), { existing, changed }),
+      ];
+    });
+  }
+
+  listMcpServers(filter: Input<'listMcpServers'>): Promise<Page<McpServerSummary>> {
+    return this.mcpServers.list(this.database, filter);
+  }
+}

@@ -1,0 +1,99 @@
+import {
+  type Agent,
+  isLocalRepository,
+  LIMITS,
+  type SpawnRequest,
+  SUB_AGENT_DEFAULTS,
+} from '@muster/contracts';
+import type { RunOrder, RunRow } from '../runs/run-row';
+
+export interface StoredRun extends RunRow {
+  request: RunOrder;
+}
+
+const DEFAULT_RESUME_PROMPT = 'Continue your work from where you stopped.';
+
+/** Why a run cannot be resumed, if so. `latest` is the last run of its session. */
+export function resumeObstacle(run: RunRow, latest: RunRow): string | undefined {
+  if (run.kind !== 'prompt') return `The run ${run.id} is a ${run.kind}, and has no conversation to resume.`;
+  if (!latest.finishedAt) return `The run ${latest.id} of this conversation is still ${latest.status}.`;
+  if (latest.stepCount < LIMITS.sessionSteps) return undefined;
+  return `This conversation has used all ${LIMITS.sessionSteps} steps that one may have. Start a new run.`;
+}
+
+/** The next run of a session. It belongs to no task: its work is saved, and never merged. */
+export function resumingRun(
+  id: string,
+  latest: StoredRun,
+  prompt: string | undefined,
+  timeoutSeconds?: number,
+): RunOrder {
+  const { projectId, priority, demands, env, origin, directory, workspace, lineage } = latest.request;
+  const executorSessionId = latest.result?.executorSessionId ?? lineage?.executorSessionId;
+  return {
+    ...{ id, projectId, priority, demands, env, origin, directory },
+    work: { kind: 'prompt', prompt: prompt ?? DEFAULT_RESUME_PROMPT, agentId: latest.agentId ?? undefined },
+    timeoutSeconds: timeoutSeconds ?? latest.request.timeoutSeconds,
+    follows: latest.id,
+    // The key stays, because a coding agent finds its conversation by the folder in which it was held.
+    workspace: workspace && {
+      ...workspace,
+      refPrefix: `${workspace.refPrefix.replace(/\/resumed\/[^/]+$/, '')}/resumed/${id}`,
+      startFrom: latest.result?.commit ?? workspace.startFrom,
+      isLastStage: true,
+    },
+    lineage: {
+      sessionId: latest.sessionId,
+      runNumber: latest.runNumber + 1,
+      stepCount: latest.stepCount,
+      isSubAgent: lineage?.isSubAgent ?? false,
+      resumedFrom: latest.id,
+      executorSessionId,
+      // The built-in agent's conversation is in history. A coding agent's is on one runner's disk.
+      runnerId: executorSessionId ? (latest.runnerId ?? lineage?.runnerId) : undefined,
+    },
+  };
+}
+
+export interface SubAgentOrder {
+  id: string;
+  parent: StoredRun;
+  agent: Agent;
+  request: SpawnRequest;
+  startFrom?: string;
+  /** The last run of the conversation that it goes on with. */
+  resumes?: StoredRun;
+}
+
+/** A sub-agent works where its parent does, with its own agent's demands, and goes before new work. */
+export function subAgentRun({ id, parent, agent, request, startFrom, resumes }: SubAgentOrder): RunOrder {
+  const timeoutSeconds = request.timeout ?? agent.defaultTimeout ?? SUB_AGENT_DEFAULTS.timeoutSeconds;
+  const family = {
+    isSubAgent: true,
+    parentRunId: parent.id,
+    planId: parent.planId ?? undefined,
+    taskId: parent.taskId ?? undefined,
+  };
+  const fresh = { sessionId: id, runNumber: 1, stepCount: 0 };
+  if (resumes) {
+    const order = resumingRun(id, resumes, request.task, timeoutSeconds);
+    return { ...order, continues: true, lineage: { ...fresh, ...order.lineage, ...family } };
+  }
+
+  const { projectId, priority, env, origin, directory, workspace, demands } = parent.request;
+  return {
+    ...{ id, projectId, priority, env, origin, directory, timeoutSeconds },
+    work: { kind: 'prompt', prompt: request.task, agentId: agent.id },
+    // A repository on a local path can be reached from its own host only.
+    demands: workspace && isLocalRepository(workspace.url) ? { hostname: demands.hostname } : {},
+    continues: true,
+    workspace: workspace && {
+      ...workspace,
+      key: id,
+      refPrefix: `${workspace.refPrefix}/agents/${id}`,
+      startFrom,
+      isLastStage: true,
+    },
+    lineage: { ...fresh, ...family },
+  };
+}

@@ -1,0 +1,68 @@
+import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
+import {
+  CallToolRequestSchema,
+  type CallToolResult,
+  ListToolsRequestSchema,
+  type Tool,
+} from '@modelcontextprotocol/sdk/types.js';
+import { MusterError, type RunCaller, toJsonSchema, VERSION } from '@muster/contracts';
+import type { IncomingMessage, ServerResponse } from 'node:http';
+import type { RunTool, ToolCall } from './run-tool';
+
+function describe({ name, description, input, isReadOnly }: RunTool): Tool {
+  const inputSchema = toJsonSchema(input, 'input') as Tool['inputSchema'];
+  return { name, description, inputSchema, annotations: { readOnlyHint: isReadOnly } };
+}
+
+async function answer(tool: RunTool | undefined, input: unknown, call: ToolCall): Promise<CallToolResult> {
+  try {
+    if (!tool) throw new MusterError('not_found', 'This run has no such tool.');
+    const { output, meta } = await tool.call(input, call);
+    return {
+      content: [{ type: 'text', text: JSON.stringify(output) }],
+      structuredContent: output,
+      _meta: meta,
+    };
+  } catch (error) {
+    // An outage is the client's to retry. Anything else of ours is for the model to read.
+    if (!(error instanceof MusterError) || error.code === 'unavailable') throw error;
+    return { content: [{ type: 'text', text: error.message }], isError: true };
+  }
+}
+
+export interface Exchange {
+  request: IncomingMessage;
+  response: ServerResponse;
+  body: unknown;
+}
+
+/** Serves one request with a server of its own, so that any replica can answer any request. */
+export async function serveMcp(
+  caller: RunCaller,
+  tools: RunTool[],
+  { request, response, body }: Exchange,
+): Promise<void> {
+  const server = new Server({ name: 'muster', version: VERSION }, { capabilities: { tools: {} } });
+  server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describe) }));
+  server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
+    const { name, arguments: input = {}, _meta: meta = {} } = params;
+    const { progressToken } = meta;
+    let progress = 0;
+    const keepAlive = (): void => {
+      if (progressToken === undefined) return;
+      const notice = { progressToken, progress: ++progress };
+      sendNotification({ method: 'notifications/progress', params: notice }).catch(() => undefined);
+    };
+    return answer(
+      tools.find((tool) => tool.name === name),
+      input,
+      { caller, meta, signal, keepAlive },
+    );
+  });
+
+  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
+  response.once('close', () => void server.close());
+  await server.connect(transport);
+  await transport.handleRequest(request, response, body);
+}
