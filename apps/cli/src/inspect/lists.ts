@@ -13,6 +13,7 @@ import { CliError } from '../support/exit';
 import { findPlan, shortId } from '../support/find';
 import { oneLine, print, printJson, printTable, say } from '../support/output';
 import { elapsed } from '../support/time';
+import { findRun } from './find-run';
 
 export interface ListFlags {
   project?: string;
@@ -25,6 +26,8 @@ export interface ListFlags {
 
 export interface RunsFlags extends ListFlags {
   plan?: string;
+  agent?: string;
+  parent?: string;
 }
 
 interface Table<Item> {
@@ -91,28 +94,52 @@ export function plans(
   });
 }
 
-export function runs({ project, plan, status, limit, cursor, json }: RunsFlags): Promise<void> {
+export function runs({
+  project,
+  plan,
+  agent,
+  parent,
+  status,
+  limit,
+  cursor,
+  json,
+}: RunsFlags): Promise<void> {
   return withStack(async (client) => {
     const planId = plan === undefined ? undefined : (await findPlan(client, plan)).id;
     const page = await client.searchRuns({
       projectId: project,
       planId,
+      agentId: agent,
+      parentRunId: parent === undefined ? undefined : (await findRun(client, parent)).id,
       status: status as RunStatus,
       limit,
       cursor,
     });
     printPage(page, json, {
-      heading: ['ID', 'PLAN', 'TASK', 'KIND', 'STATUS', 'TOOK', 'DETAIL'],
+      heading: ['ID', 'PLAN', 'TASK', 'KIND', 'AGENT', 'STATUS', 'TOOK', 'DETAIL'],
       rowOf: (run) => [
         shortId(run.id),
         shortId(run.planId ?? ''),
         cell(run.taskKey) + ((run.attempt ?? 1) > 1 ? ` #${run.attempt}` : ''),
-        run.kind,
+        run.parentRunId ? 'sub-agent' : run.kind,
+        run.agentId ?? '',
         run.status,
         elapsed(run.startedAt, run.finishedAt),
         cell(run.waitingFor ?? run.error ?? run.title, 160),
       ],
       whenEmpty: 'No runs.',
+    });
+  });
+}
+
+export function search(words: string[], { project, limit, cursor, json }: ListFlags): Promise<void> {
+  // The shell has taken the quotes off a phrase.
+  const q = words.map((word) => (/^[^"]*\s[^"]*$/.test(word) ? `"${word}"` : word)).join(' ');
+  return withStack(async (client) => {
+    printPage(await client.searchTranscripts({ q, projectId: project, limit, cursor }), json, {
+      heading: ['RUN', 'WHEN', 'IN', 'TEXT'],
+      rowOf: ({ runId, at, type, snippet }) => [shortId(runId), `${elapsed(at)} ago`, type, oneLine(snippet)],
+      whenEmpty: 'No transcript has that. Only whole words are found.',
     });
   });
 }

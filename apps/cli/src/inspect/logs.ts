@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { withStack } from '../support/connect';
 import { addressOf, findPlan, findTask, lookUpPlan, lookUpRun } from '../support/find';
 import { say } from '../support/output';
+import { subAgentsOf } from './run-tree';
 import { JsonPrinter, TextPrinter, type TranscriptPrinter } from './transcript-printer';
 
 const NEXT_RUN_MS = 300;
@@ -11,6 +12,7 @@ const OUTAGE_PATIENCE = { retryForMs: 120_000 };
 
 export interface LogsFlags {
   follow?: boolean;
+  subAgents?: boolean;
   json?: boolean;
 }
 
@@ -35,12 +37,21 @@ async function printRun(
   client: MusterClient,
   run: Run,
   printer: TranscriptPrinter,
-  follow: boolean,
+  flags: LogsFlags,
 ): Promise<void> {
+  const { follow } = flags;
   const address = { projectId: run.projectId, runId: run.id };
   for await (const entry of client.transcript({ ...address, follow }, OUTAGE_PATIENCE))
     await printer.entry(entry, run);
   await printer.outcome(run.finishedAt ? run : await client.getRun(address));
+  for (const subAgent of await subAgentsOf(client, run)) {
+    if (flags.subAgents) {
+      await printer.heading(subAgent);
+      await printRun(client, subAgent, printer, flags);
+    } else {
+      await printer.mention(subAgent);
+    }
+  }
 }
 
 /** Whether no further run will come: the task or its plan is finished. */
@@ -58,12 +69,12 @@ async function printRuns(
   client: MusterClient,
   { plan, task }: { plan: Plan; task?: Task },
   printer: TranscriptPrinter,
-  follow: boolean,
+  flags: LogsFlags,
 ): Promise<void> {
   const printed = new Set<string>();
   const filter = { ...addressOf(plan), taskId: task?.id, limit: LIMITS.pageSize };
   for (let isLastLook = false; !isLastLook;) {
-    isLastLook = !follow || (await isOver(client, plan, task));
+    isLastLook = !flags.follow || (await isOver(client, plan, task));
     const runs = await allItems((cursor) => client.listRuns({ ...filter, cursor }, OUTAGE_PATIENCE));
     const fresh = runs
       .reverse()
@@ -72,7 +83,7 @@ async function printRuns(
       printed.add(run.id);
       if (run.kind === 'branch' && run.status === 'completed') continue;
       await printer.heading(run);
-      await printRun(client, run, printer, follow);
+      await printRun(client, run, printer, flags);
     }
     if (fresh.length === 0 && !isLastLook) await sleep(NEXT_RUN_MS);
   }
@@ -87,8 +98,8 @@ export function logs(id: string | undefined, taskKey: string | undefined, flags:
     // A stack that is up only for this command has no runner, so nothing more will come.
     const follow = flags.follow === true && !isTemporary;
     await ('run' in subject
-      ? printRun(client, subject.run, printer, follow)
-      : printRuns(client, subject, printer, follow));
+      ? printRun(client, subject.run, printer, { ...flags, follow })
+      : printRuns(client, subject, printer, { ...flags, follow }));
     await printer.end();
   });
 }

@@ -9,6 +9,8 @@ export interface TranscriptPrinter {
   entry(entry: TranscriptEntry, run: Run): Promise<void>;
   /** The run is shown to its end, or as far as it has got. */
   outcome(run: Run): Promise<void>;
+  /** Points to a sub-agent whose transcript is not shown. */
+  mention(subAgent: Run): Promise<void>;
   end(): Promise<void>;
 }
 
@@ -36,6 +38,10 @@ export class JsonPrinter implements TranscriptPrinter {
 
   async outcome(): Promise<void> {
     // "muster runs --json" has it.
+  }
+
+  async mention(): Promise<void> {
+    // "muster runs --parent RUN --json" has them.
   }
 
   end(): Promise<void> {
@@ -69,10 +75,11 @@ export class TextPrinter implements TranscriptPrinter {
   private isMidLine = false;
   private last?: { runId: string; fence: number; isOutput: boolean; type: string };
 
-  heading({ id, taskKey, attempt, kind }: Run): Promise<void> {
-    return this.line(
-      colors.bold(`── ${oneLine(taskKey ?? '')} · attempt ${attempt} · ${kind} · run ${shortId(id)}`),
-    );
+  heading({ id, taskKey, attempt, kind, parentRunId, agentId }: Run): Promise<void> {
+    const subject = parentRunId
+      ? `${agentId} · sub-agent of ${shortId(parentRunId)}`
+      : `${oneLine(taskKey ?? '')} · attempt ${attempt} · ${kind}`;
+    return this.line(colors.bold(`── ${subject} · run ${shortId(id)}`));
   }
 
   async entry(entry: TranscriptEntry, run: Run): Promise<void> {
@@ -97,8 +104,12 @@ export class TextPrinter implements TranscriptPrinter {
       await this.line(colors.yellow(`· ${status}${remark ? `: ${plain(remark)}` : ''}`));
   }
 
+  mention({ id, agentId, status }: Run): Promise<void> {
+    return this.line(colors.dim(`· sub-agent ${agentId}, ${status}: muster logs ${shortId(id)}`));
+  }
+
   async end(): Promise<void> {
-    if (this.isMidLine) await write('\n');
+    await this.line('');
   }
 
   private async line(text: string): Promise<void> {

@@ -1,0 +1,93 @@
+import type { MusterClient } from '@muster/client';
+import { hasErrorCode, type Run } from '@muster/contracts';
+import { hostname } from 'node:os';
+import { TextPrinter } from '../inspect/transcript-printer';
+import { StackSession } from '../plans/stack-session';
+import { findStack } from '../support/connect';
+import { EXIT } from '../support/exit';
+import { shortId } from '../support/find';
+import { errorColors, plain, say } from '../support/output';
+import { ChatInput } from './chat-input';
+import { findPartner, type Partner, type PartnerFlags } from './chat-partner';
+import { describeEffort, describeEnding } from './ending';
+import { followRun } from './follow-run';
+
+export interface ChatFlags extends PartnerFlags {
+  port?: number;
+}
+
+/** One conversation, in which each turn is a run that resumes the one before. */
+class Chat {
+  hasFailedTurn = false;
+  lastRun?: Run;
+
+  constructor(
+    private readonly client: MusterClient,
+    private readonly partner: Partner,
+  ) {
+    this.lastRun = partner.lastRun;
+  }
+
+  async takeTurn(prompt: string, cancel: AbortSignal): Promise<void> {
+    try {
+      this.lastRun = await this.start(prompt);
+      this.lastRun = await followRun(this.client, this.lastRun, { printer: new TextPrinter(), cancel });
+    } catch (error) {
+      if (!hasErrorCode(error, 'invalid_state', 'invalid_input', 'too_large', 'unavailable')) throw error;
+      this.hasFailedTurn = true;
+      const advice = error.code === 'invalid_state' ? ' Type /new to begin another conversation.' : '';
+      return say(errorColors.red(plain(error.message) + advice));
+    }
+    if (this.lastRun.status !== 'completed') {
+      this.hasFailedTurn = true;
+      say(errorColors.yellow(describeEnding(this.lastRun)));
+    }
+    const effort = describeEffort(this.lastRun);
+    if (effort) say(errorColors.dim(`· ${effort}`));
+  }
+
+  leave(): void {
+    if (this.lastRun) say(`Come back with "muster chat --resume ${shortId(this.lastRun.id)}".`);
+    this.lastRun = undefined;
+  }
+
+  private start(prompt: string): Promise<Run> {
+    const { projectId, agentId } = this.partner;
+    if (this.lastRun) return this.client.resumeRun({ projectId, runId: this.lastRun.id, prompt });
+    const origin = { hostname: hostname(), directory: process.cwd() };
+    return this.client.createRun({ projectId, agent: agentId, prompt, origin });
+  }
+}
+
+async function converse(client: MusterClient, partner: Partner): Promise<void> {
+  const conversation = new Chat(client, partner);
+  const input = new ChatInput();
+  if (input.isTerminal) {
+    const subject = `${partner.lastRun ? 'Going on' : 'Chatting'} with ${partner.agentId ?? 'a coding agent'}`;
+    say(errorColors.dim(`${subject}. Ctrl-C stops an answer, Ctrl-D leaves, /new starts over.`));
+  }
+  try {
+    for await (const { text, interrupted } of input.turns()) {
+      if (text === '/exit') break;
+      if (text === '/new') conversation.leave();
+      else await conversation.takeTurn(text, interrupted);
+    }
+  } finally {
+    input.close();
+    conversation.leave();
+  }
+  // A person has seen each failure. A script has only the exit code.
+  if (conversation.hasFailedTurn && !input.isTerminal) process.exitCode = EXIT.failed;
+}
+
+export async function chat(agentId: string | undefined, flags: ChatFlags): Promise<void> {
+  const session = new StackSession(await findStack(), { port: flags.port, yes: flags.yes });
+  try {
+    const client = await session.connect();
+    const partner = await findPartner(client, agentId, flags);
+    if (process.stdout.isTTY) await session.keepUp();
+    await converse(client, partner);
+  } finally {
+    await session.end();
+  }
+}

@@ -1,0 +1,24 @@
+import type { Run } from '@muster/contracts';
+import { dollars, tokens } from '../inspect/spending';
+import { shortId } from '../support/find';
+import { count, plain } from '../support/output';
+
+/** Such as `3 steps in all · 1,200 tokens in, 80 out · $0.0048`. Empty if nothing was reported. */
+export function describeEffort({ stepCount, result }: Run): string {
+  const { inputTokens = null, outputTokens = null, costUsd = null } = result?.usage ?? {};
+  return [
+    stepCount > 0 && `${count(stepCount, 'step')} in all`,
+    inputTokens !== null && `${tokens(inputTokens)} tokens in, ${tokens(outputTokens)} out`,
+    result?.usage && (costUsd === null ? 'cost unknown' : dollars(costUsd)),
+  ]
+    .filter(Boolean)
+    .join(' · ');
+}
+
+export function describeEnding({ id, status, finishedAt, error, failure }: Run): string {
+  const subject = `The run ${shortId(id)}`;
+  if (!finishedAt) return `${subject} is still ${status}.`;
+  if (status === 'cancelled') return `${subject} was cancelled.`;
+  const why = failure?.message ?? error;
+  return `${subject} ${status === 'paused' ? 'is paused' : status}${why ? `: ${plain(why)}` : '.'}`;
+}

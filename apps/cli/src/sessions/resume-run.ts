@@ -1,0 +1,55 @@
+import type { MusterClient } from '@muster/client';
+import type { Run } from '@muster/contracts';
+import { TextPrinter } from '../inspect/transcript-printer';
+import type { StackSession } from '../plans/stack-session';
+import { EXIT } from '../support/exit';
+import { shortId } from '../support/find';
+import { colors, print, printJson, say } from '../support/output';
+import { describeEffort, describeEnding } from './ending';
+import { followRun } from './follow-run';
+
+const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+
+/** A signal cancels the run, which loses nothing: it can be resumed again. A second one ends the command. */
+async function followOrCancel(
+  client: MusterClient,
+  run: Run,
+  printer: TextPrinter | undefined,
+): Promise<Run> {
+  const interrupted = new AbortController();
+  const interrupt = (): void => interrupted.abort();
+  for (const signal of STOP_SIGNALS) process.once(signal, interrupt);
+  try {
+    return await followRun(client, run, { printer, cancel: interrupted.signal });
+  } finally {
+    for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
+  }
+}
+
+/** Resumes a run's conversation, follows it to its end, and sets the exit code. */
+export async function resumeRun(
+  session: StackSession,
+  earlier: Run,
+  prompt: string | undefined,
+  { json, detach }: { json?: boolean; detach?: boolean },
+): Promise<void> {
+  const client = await session.connect();
+  const resumed = await client.resumeRun({ projectId: earlier.projectId, runId: earlier.id, prompt });
+  const id = shortId(resumed.id);
+  if (detach || process.stdout.isTTY) await session.keepUp();
+  if (detach) {
+    if (json) return printJson(resumed);
+    return print(`The run ${id} resumes ${shortId(earlier.id)}. Follow it with "muster logs -f ${id}".`);
+  }
+
+  say(`The run ${id} resumes ${shortId(earlier.id)}.`);
+  const run = await followOrCancel(client, resumed, json ? undefined : new TextPrinter());
+  if (run.status !== 'completed') process.exitCode = EXIT.failed;
+  if (json) return printJson(run);
+  print(describeEnding(run));
+  const effort = describeEffort(run);
+  if (effort) print(colors.dim(effort));
+  if (run.finishedAt && run.status !== 'completed' && run.failure?.reason !== 'session_limit') {
+    say(`Go on with "muster resume ${id}".`);
+  }
+}
