@@ -5,6 +5,7 @@ import which from 'which';
 import { acpCapabilities, createAcpExecutor } from './acp';
 import { createShellExecutor } from './executors/shell-executors';
 import { createGitWorkspaces } from './git';
+import type { LlmExecutor } from './llm';
 import type { ProcessHost } from './processes';
 
 export interface WorkshopOptions {
@@ -21,7 +22,7 @@ export interface MachineWorkshop extends Workshop {
   close(): Promise<void>;
 }
 
-/** All that `muster runner` can do on this machine: commands, coding agents, and both in git worktrees. */
+/** All that `muster runner` can do on this machine: commands, the built-in agent and coding agents, also in git worktrees. */
 export function openWorkshop({
   processes,
   stateFolder,
@@ -33,19 +34,28 @@ export function openWorkshop({
   const machine = { env, home: musterHome(env) };
   const defaultProfile = ACP_PROFILES.find((name) => name === profile);
   const acp = createAcpExecutor({ ...machine, processes, defaultProfile });
-  const inDirectory: Executor = (context) =>
-    (context.assignment.work.kind === 'prompt' ? acp : shell)(context);
+  let llm: Promise<LlmExecutor> | undefined;
+  const inDirectory: Executor = async (context) => {
+    const { work, agent } = context.assignment;
+    if (work.kind !== 'prompt') return shell(context);
+    if (agent?.executor !== 'llm') return acp(context);
+    // Loaded on first use, so that a runner starts without the model providers and their prices.
+    llm ??= import('./llm').then(({ openLlmExecutor }) => openLlmExecutor({ processes, env, log }));
+    return (await llm).execute(context);
+  };
   const workspaces = createGitWorkspaces({ processes, stateFolder, env, log });
   void workspaces.recover();
 
   return {
     capabilities: async () => {
       const git = await which('git', { path: env.PATH, nothrow: true });
-      return ['command', ...(git ? ['git'] : []), ...(await acpCapabilities(machine))];
+      return ['command', 'llm', ...(git ? ['git'] : []), ...(await acpCapabilities(machine))];
     },
     execute: (context) =>
       context.assignment.workspace ? workspaces.execute(context, inDirectory) : inDirectory(context),
     releaseWorkspaces: (keys) => workspaces.release(keys),
-    close: () => workspaces.close(),
+    close: async () => {
+      await Promise.all([workspaces.close(), llm?.then((executor) => executor.close())]);
+    },
   };
 }

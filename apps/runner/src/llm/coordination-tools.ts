@@ -1,0 +1,86 @@
+import type { CallToolRequest, CallToolResult } from '@modelcontextprotocol/sdk/types.js';
+import type { AgentTool, DelegatingTool, Tool, ToolOutput } from '@muster/agent';
+import type { Checkpoints, RunContext } from '@muster/client/runner';
+import {
+  COORDINATION_TOOLS,
+  isToolAllowed,
+  type JsonSchema,
+  messageOf,
+  SPAWN_META_KEY,
+  type SpawnMeta,
+  type SpawnResult,
+  spawnResultSchema,
+} from '@muster/contracts';
+import { z } from 'zod';
+import { askGateway, type Gateway } from './gateway-mcp';
+
+const waitingSchema = z.object({ isWaiting: z.literal(true) });
+const spawnedSchema = z.object({ total: z.number(), results: z.array(spawnResultSchema) });
+
+async function callTool(
+  gateway: Gateway,
+  params: CallToolRequest['params'],
+  signal: AbortSignal,
+): Promise<CallToolResult> {
+  try {
+    return (await askGateway(gateway, signal, (client) => client.callTool(params))) as CallToolResult;
+  } catch (error) {
+    return { isError: true, content: [{ type: 'text', text: messageOf(error) }] };
+  }
+}
+
+function outputOf({ content, isError }: CallToolResult): ToolOutput {
+  return { text: content.flatMap((item) => (item.type === 'text' ? item.text : [])).join('\n'), isError };
+}
+
+/** Brings a sub-agent's changes into its parent's files, and says how that went. */
+async function absorb(
+  checkpoints: Checkpoints | undefined,
+  result: SpawnResult,
+): Promise<string | undefined> {
+  const { status, commit, base_commit: baseCommit } = result;
+  if (!checkpoints || !commit || !baseCommit || commit === baseCommit) return undefined;
+  if (status !== 'completed')
+    return 'Its changes are not in your working folder, because it did not complete.';
+  const { conflict } = await checkpoints.absorb({ commit, baseCommit });
+  return conflict === undefined
+    ? 'Its changes are now in your working folder.'
+    : `Its changes conflict with your files, so none were applied: ${conflict}`;
+}
+
+function spawnThrough(gateway: Gateway, name: string, checkpoints?: Checkpoints): DelegatingTool['delegate'] {
+  return async (input, callKey, signal) => {
+    const meta: SpawnMeta = { callKey, startFrom: await checkpoints?.save() };
+    const answer = await callTool(
+      gateway,
+      { name, arguments: input, _meta: { [SPAWN_META_KEY]: meta } },
+      signal,
+    );
+    if (waitingSchema.safeParse(answer._meta?.[SPAWN_META_KEY]).success) return 'waiting';
+    const spawned = spawnedSchema.safeParse(answer.structuredContent).data;
+    if (!spawned) return outputOf(answer);
+
+    const results: (SpawnResult & { files?: string })[] = [];
+    for (const result of spawned.results)
+      results.push({ ...result, files: await absorb(checkpoints, result) });
+    return { text: JSON.stringify({ total: spawned.total, results }) };
+  };
+}
+
+/** The tools of the gateway's MCP endpoint that this run may use. */
+export async function openCoordinationTools(context: RunContext): Promise<AgentTool[]> {
+  const { agent = {}, session } = context.assignment;
+  const isAnyAllowed = COORDINATION_TOOLS.some((name) => isToolAllowed(agent, [name]));
+  if (!session || session.isSubAgent || !isAnyAllowed) return [];
+
+  const gateway = { url: context.mcpUrl, token: session.token };
+  const { tools } = await askGateway(gateway, context.signal, (client) => client.listTools());
+  return tools.map(({ name, description = '', inputSchema }): AgentTool => {
+    const definition = { name, description, inputSchema: inputSchema as JsonSchema };
+    if (name === 'spawn_agents')
+      return { ...definition, delegate: spawnThrough(gateway, name, context.checkpoints) };
+    const call: Tool['call'] = async (input, signal) =>
+      outputOf(await callTool(gateway, { name, arguments: input as Record<string, unknown> }, signal));
+    return { ...definition, isReadOnly: true, call };
+  });
+}

@@ -1,0 +1,1 @@
+export { type LlmExecutor, openLlmExecutor } from './llm-executor';

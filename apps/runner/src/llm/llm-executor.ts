@@ -1,0 +1,117 @@
+import {
+  composeSystemPrompt,
+  type Conversation,
+  createToolPool,
+  lastCheckpoint,
+  openModel,
+  runAgent,
+  type ToolPool,
+} from '@muster/agent';
+import { type Executor, type RunContext, type RunnerLog, Secrets } from '@muster/client/runner';
+import { type Message, type Outcome, SUB_AGENT_DEFAULTS } from '@muster/contracts';
+import { TranscriptWriter } from '../acp/transcript-writer';
+import type { ProcessHost } from '../processes';
+import { captureShell } from './capture-shell';
+import { openCoordinationTools } from './coordination-tools';
+
+interface LlmExecutorOptions {
+  processes: ProcessHost;
+  /** The runner's own environment, keys included. */
+  env: NodeJS.ProcessEnv;
+  log: RunnerLog;
+}
+
+export interface LlmExecutor {
+  execute: Executor;
+  close(): Promise<void>;
+}
+
+async function readHistory(
+  context: RunContext,
+  writer: { sessionId: string; runNumber: number },
+): Promise<Conversation> {
+  const messages: Message[] = [];
+  for (let hasMore = true; hasMore;) {
+    const page = await context.ask('readConversation', {
+      ...writer,
+      afterPosition: messages.at(-1)?.position ?? 0,
+    });
+    messages.push(...page.messages);
+    hasMore = page.hasMore;
+  }
+  return messages;
+}
+
+/** For an MCP server, which other runs share: it gets neither this run's signal nor its variables. */
+function outlivingRun(context: RunContext, directory: string): RunContext {
+  const assignment = { ...context.assignment, env: {}, labels: undefined };
+  return { ...context, assignment, directory, signal: new AbortController().signal };
+}
+
+async function execute(
+  context: RunContext,
+  pool: ToolPool,
+  { processes, env }: LlmExecutorOptions,
+): Promise<Outcome> {
+  const { assignment, directory, signal, checkpoints } = context;
+  const { runId, projectId, work, agent, session } = assignment;
+  if (work.kind !== 'prompt' || !agent || !session)
+    throw new Error('The llm executor takes a prompt for an agent.');
+  const model = openModel({ agent, env, cacheKey: session.id });
+  if ('reason' in model) return { status: 'failed', failure: model };
+  const timeUp = context.warnOfTimeout();
+
+  const writer = { sessionId: session.id, runNumber: session.runNumber };
+  const history = await readHistory(context, writer);
+  const checkpoint = lastCheckpoint(history);
+  if (checkpoint) await checkpoints?.restore(checkpoint);
+
+  const coordinationTools = await openCoordinationTools(context);
+  const toolSet = await pool.open({
+    projectId,
+    agent,
+    mcpServers: session.mcpServers,
+    directory,
+    runShell: (command, stop) => captureShell(processes, { ...context, signal: stop }, command),
+    spawnServer: ({ file, args, ...server }) =>
+      processes.spawn(outlivingRun(context, server.directory), file, args, server.env),
+    signal: AbortSignal.any([signal, timeUp]),
+  });
+  const secrets = [...toolSet.secrets, session.token];
+  context.mask('', secrets);
+  const transcript = new TranscriptWriter(context, new Secrets(secrets));
+  try {
+    for (const text of toolSet.warnings) transcript.add({ type: 'note', text });
+    return await runAgent({
+      runId,
+      prompt: work.prompt,
+      systemPrompt: composeSystemPrompt(
+        agent.systemPrompt,
+        toolSet.warnings.map((text) => context.mask(text)),
+      ),
+      maxSteps: agent.maxSteps ?? (session.isSubAgent ? SUB_AGENT_DEFAULTS.maxSteps : undefined),
+      model,
+      tools: [...toolSet.tools, ...coordinationTools],
+      history,
+      transcript,
+      signal,
+      timeUp,
+      store: async (message) => {
+        await context.ask('appendMessages', { ...writer, projectId, messages: [message] });
+        await transcript.ready();
+      },
+      reportSteps: async (steps) => void (await context.ask('reportSteps', { steps })),
+      saveFiles: async () => checkpoints?.save(),
+      mask: (text) => context.mask(text),
+    });
+  } finally {
+    await toolSet.close();
+    await transcript.close();
+  }
+}
+
+/** Carries out prompts with the built-in agent. Its runs share their connections to MCP servers. */
+export function openLlmExecutor(options: LlmExecutorOptions): LlmExecutor {
+  const pool = createToolPool({ env: options.env, log: options.log });
+  return { execute: (context) => execute(context, pool, options), close: () => pool.close() };
+}

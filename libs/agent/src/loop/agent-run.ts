@@ -1,0 +1,46 @@
+import type { EntryContent, NewMessage } from '@muster/contracts';
+import type { Model, ToolDefinition } from '../model/model';
+import type { Conversation } from '../rules/conversation';
+import type { Tool, ToolOutput } from '../tools/tool';
+
+/** A tool whose work is done elsewhere, so that a call can outlive the lease under which it was made. */
+export interface DelegatingTool extends ToolDefinition {
+  /** The same `callKey` again starts nothing new. With `waiting`, the run is suspended and later calls again. */
+  delegate(
+    input: Record<string, unknown>,
+    callKey: string,
+    signal: AbortSignal,
+  ): Promise<ToolOutput | 'waiting'>;
+}
+
+export type AgentTool = Tool | DelegatingTool;
+
+export interface Transcript {
+  /** Adds a piece of text that is still coming. */
+  append(type: 'message' | 'thought', piece: string): void;
+  endOf(...types: ('message' | 'thought')[]): void;
+  add(entry: EntryContent): void;
+}
+
+/** All that the loop needs for one lease of one run. */
+export interface AgentRun {
+  runId: string;
+  prompt: string;
+  systemPrompt: string;
+  maxSteps: number | undefined;
+  model: Model;
+  tools: readonly AgentTool[];
+  /** What its session had recorded when this lease began. The working files agree with it. */
+  history: Conversation;
+  transcript: Transcript;
+  /** Aborted when all work must stop. */
+  signal: AbortSignal;
+  /** Aborted when there is only time left for a summary. */
+  timeUp: AbortSignal;
+  /** Settles once the message is committed. */
+  store(message: NewMessage): Promise<void>;
+  reportSteps(steps: number): Promise<void>;
+  /** Saves the working files, where they can be saved, and gives the commit. */
+  saveFiles(): Promise<string | undefined>;
+  mask(text: string): string;
+}

@@ -1,0 +1,143 @@
+import { headOf, LIMITS } from '@muster/contracts';
+import pLimit from 'p-limit';
+import {
+  type CallPart,
+  isAnswer,
+  openCalls,
+  type ResultPart,
+  resultsOf,
+  stepsOf,
+} from '../rules/conversation';
+import { objectionTo } from '../rules/next-move';
+import { parseInput } from '../rules/tool-input';
+import { trimMiddle } from '../rules/trim';
+import type { Tool, ToolOutput } from '../tools/tool';
+import type { AgentRun, AgentTool, DelegatingTool } from './agent-run';
+import type { Journal } from './journal';
+
+const CALLS_AT_ONCE = 16;
+const QUOTED_LENGTH = 2000;
+const CHECK_FIRST =
+  'Its outcome is unknown: it may have taken effect in whole, in part or not at all. Check before you repeat it.';
+
+type Result = Pick<ResultPart, 'output' | 'status' | 'durationMs'>;
+
+interface Job<Kind extends AgentTool = AgentTool> {
+  call: CallPart;
+  tool: Kind;
+  input: Record<string, unknown>;
+}
+
+function isDelegated(job: Job): job is Job<DelegatingTool> {
+  return 'delegate' in job.tool;
+}
+
+function isLocal(job: Job): job is Job<Tool> {
+  return !isDelegated(job);
+}
+
+/** Gives each call of the last answer its result. */
+export class ToolCalls {
+  constructor(
+    private readonly run: AgentRun,
+    private readonly journal: Journal,
+    /** Aborted when calls must stop, for whatever reason. */
+    private readonly interruption: AbortSignal,
+  ) {}
+
+  /** For the start of a lease: whoever made the open calls is gone, and nobody knows how far they got. */
+  async closeAbandoned(): Promise<void> {
+    const isOwn = this.journal.messages.findLast(isAnswer)?.runId === this.run.runId;
+    for (const job of await this.admit()) {
+      if (isOwn && isDelegated(job)) continue;
+      const output = `The run was interrupted while this call was in flight. ${CHECK_FIRST}`;
+      await this.record(job.call, { status: 'unknown', output });
+    }
+  }
+
+  async runOpen(): Promise<'done' | 'waiting'> {
+    const jobs = await this.admit();
+    const limit = pLimit(CALLS_AT_ONCE);
+    const settled = await Promise.allSettled(
+      jobs
+        .filter(isLocal)
+        .map(({ call, tool, input }) =>
+          limit(() => this.perform(call, !tool.isReadOnly, () => tool.call(input, this.interruption))),
+        ),
+    );
+    for (const outcome of settled) if (outcome.status === 'rejected') throw outcome.reason;
+
+    // These go last, so that sub-agents start from the files that the step's other calls have written.
+    for (const { call, tool, input } of jobs.filter(isDelegated)) {
+      await this.perform(call, true, () => tool.delegate(input, this.keyOf(call), this.interruption));
+    }
+    return openCalls(this.journal.messages).length > 0 ? 'waiting' : 'done';
+  }
+
+  /** Answers the open calls that cannot be run, and gives the others. */
+  private async admit(): Promise<Job[]> {
+    const jobs: Job[] = [];
+    for (const call of openCalls(this.journal.messages)) {
+      const job = objectionTo(call, this.journal.messages) ?? this.prepare(call);
+      if (typeof job === 'string') await this.record(call, { status: 'failed', output: `Error: ${job}` });
+      else jobs.push(job);
+    }
+    return jobs;
+  }
+
+  private prepare(call: CallPart): Job | string {
+    const { tools } = this.run;
+    const tool = tools.find(({ name }) => name === call.toolName);
+    if (!tool) {
+      const names = tools.map(({ name }) => name).join(', ') || 'none';
+      return `Unknown tool "${headOf(call.toolName, LIMITS.title)}". The tools available to you: ${names}.`;
+    }
+    const parsed = parseInput(call.input);
+    if ('input' in parsed) return { call, tool, input: parsed.input };
+    return `Invalid arguments: ${parsed.fault}. Call ${tool.name} again. You wrote: ${trimMiddle(call.input, QUOTED_LENGTH)}`;
+  }
+
+  private keyOf(call: CallPart): string {
+    const { messages } = this.journal;
+    return `${stepsOf(messages)}.${messages.findLast(isAnswer)?.content.indexOf(call)}`;
+  }
+
+  private async perform(
+    call: CallPart,
+    canChangeFiles: boolean,
+    act: () => Promise<ToolOutput | 'waiting'>,
+  ): Promise<void> {
+    const { signal } = this.run;
+    signal.throwIfAborted();
+    if (this.interruption.aborted)
+      return this.record(call, { status: 'failed', output: 'Error: Not run: time was up.' });
+
+    const startedAt = performance.now();
+    const output = await act();
+    // If the run is to go on under another lease, that one settles the call.
+    if (signal.aborted && signal.reason !== 'cancelled') signal.throwIfAborted();
+    if (output === 'waiting') return;
+    const durationMs = Math.round(performance.now() - startedAt);
+    const wasCut = signal.aborted || (this.interruption.aborted && output.isError);
+    const result: Result = wasCut
+      ? { status: 'unknown', output: `This call was interrupted. ${CHECK_FIRST}\n${output.text}` }
+      : { status: output.isError ? 'failed' : 'completed', output: output.text };
+    await this.record(call, { ...result, durationMs }, canChangeFiles && !signal.aborted);
+  }
+
+  private async record(
+    { callId, toolName }: CallPart,
+    result: Result,
+    hasChangedFiles = false,
+  ): Promise<void> {
+    const content = [{ type: 'tool-result' as const, callId, toolName, ...result }];
+    const stored = await this.journal.add({ role: 'tool', content }, { hasChangedFiles });
+    const status = result.status === 'completed' ? 'completed' : 'failed';
+    for (const { output } of resultsOf(stored))
+      this.run.transcript.add({
+        type: 'tool_result',
+        text: output,
+        tool: { id: callId, name: toolName, status },
+      });
+  }
+}

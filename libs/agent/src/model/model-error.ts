@@ -1,0 +1,82 @@
+import { APICallError } from '@ai-sdk/provider';
+import { type Failure, type FailureReason, headOf, messageOf } from '@muster/contracts';
+import { z } from 'zod';
+import { retryAfterMs, type Setback } from '../rules/retry';
+
+const SHOWN_LENGTH = 1000;
+const OVERFLOW =
+  /prompt is too long|context[ _](length|window|limit|size)|maximum (prompt|model) length|input token count|input is too long|request_too_large/i;
+const BAD_KEY = /API[ _]key[ _](not valid|invalid|expired)|(incorrect|invalid) API key/i;
+const NO_CREDIT = /insufficient_quota|credit balance is too low/i;
+
+const streamedErrorSchema = z.union([
+  z.object({ message: z.string() }),
+  z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error),
+]);
+
+/** A model call that gave no whole answer. */
+export class ModelError extends Error {
+  override readonly name = 'ModelError';
+
+  constructor(
+    readonly failure: Failure,
+    readonly setback: Setback,
+  ) {
+    super(failure.message);
+  }
+}
+
+/** How a provider is named in a message, and where its settings come from. */
+export interface Endpoint {
+  title: string;
+  keyVariable: string;
+  urlVariable: string;
+}
+
+function detailOf(error: unknown): string {
+  const text = streamedErrorSchema.safeParse(error).data?.message ?? messageOf(error);
+  return headOf(text, SHOWN_LENGTH);
+}
+
+/** Says what went wrong in a model call, and whether it is worth another try. */
+export function explainError(error: unknown, endpoint: Endpoint, now: number): ModelError {
+  const { title, keyVariable, urlVariable } = endpoint;
+  const response = APICallError.isInstance(error) ? error : undefined;
+  const status = response?.statusCode;
+  const detail = detailOf(error);
+  const said = `${detail} ${response?.responseBody ?? ''}`;
+  const explain = (kind: Setback['kind'], reason: FailureReason, summary: string): ModelError =>
+    new ModelError(
+      { reason, message: `${summary} (${status && status >= 300 ? `HTTP ${status}: ` : ''}${detail})` },
+      { kind, retryAfterMs: retryAfterMs(response?.responseHeaders ?? {}, now) },
+    );
+
+  if (status === 401 || status === 403 || BAD_KEY.test(said))
+    return explain(
+      'final',
+      'not_logged_in',
+      `${title} refused the API key. Check ${keyVariable} on the runner.`,
+    );
+  if (status === 402 || NO_CREDIT.test(said))
+    return explain('final', 'usage_limit', `The account behind ${keyVariable} has no credit left.`);
+  if (status === 429) return explain('limited', 'usage_limit', `${title} is limiting requests.`);
+  if (status === 413 || OVERFLOW.test(said))
+    return explain('overflow', 'token_limit', "The conversation does not fit the model's context window.");
+  if (response && status === undefined)
+    return explain(
+      'broken',
+      'agent_unavailable',
+      `${title} cannot be reached. Check ${urlVariable} on the runner.`,
+    );
+  if (status === undefined || status < 300)
+    return explain('broken', 'stream_cut', `The answer from ${title} broke off.`);
+  if (status >= 500 || status === 408 || status === 409)
+    return explain('broken', 'agent_unavailable', `${title} is not available.`);
+  if (status === 404)
+    return explain(
+      'final',
+      'agent_error',
+      `${title} found nothing there. Check the agent's model and provider, and ${urlVariable}.`,
+    );
+  return explain('final', 'agent_error', `${title} rejected the request.`);
+}

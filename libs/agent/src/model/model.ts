@@ -1,0 +1,122 @@
+import type { JSONSchema7, LanguageModelV3CallOptions, LanguageModelV3Prompt } from '@ai-sdk/provider';
+import type { AgentDefinition, Failure, NewMessage } from '@muster/contracts';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { PURPOSES } from '../rules/conversation';
+import { retryDelay } from '../rules/retry';
+import type { Tool } from '../tools/tool';
+import { explainError, ModelError } from './model-error';
+import { knownContextWindow, usageOf } from './prices';
+import { connect, type Connection } from './providers';
+import { type OnText, readAnswer } from './read-answer';
+
+const DEFAULT_CONTEXT_WINDOW = 128_000;
+/** A model that reasons, or a local one that reads a long prompt, can be silent for minutes. */
+const DEFAULT_STALL_MS = 240_000;
+const PURPOSE_OF_FINISH: Record<string, string> = {
+  length: PURPOSES.tokenLimit,
+  'content-filter': PURPOSES.refusal,
+};
+
+export type ToolDefinition = Pick<Tool, 'name' | 'description' | 'inputSchema'>;
+export type Answer = Pick<NewMessage, 'content' | 'purpose' | 'model' | 'usage'>;
+
+export interface Question {
+  prompt: LanguageModelV3Prompt;
+  tools: readonly ToolDefinition[];
+  /** The tools are still declared, since the conversation refers to them. */
+  areToolsOff?: boolean;
+  signal: AbortSignal;
+  onText: OnText;
+  onRetry(note: string): void;
+}
+
+export interface Model {
+  contextWindow: number;
+  maxOutputTokens?: number;
+  /** Tries again where that can help. Throws a `ModelError`, or anything at all once the signal is aborted. */
+  ask(question: Question): Promise<Answer>;
+}
+
+export interface ModelSettings {
+  agent: AgentDefinition;
+  env: NodeJS.ProcessEnv;
+  /** The same for all calls that share the start of their prompts. */
+  cacheKey: string;
+  /** How long a stream may be silent before it counts as broken. */
+  stallMs?: number;
+}
+
+function callOptions({ agent, cacheKey }: ModelSettings, question: Question): LanguageModelV3CallOptions {
+  const tools = question.tools.map(({ name, description, inputSchema }) => ({
+    type: 'function' as const,
+    name,
+    description,
+    inputSchema: inputSchema as JSONSchema7,
+    // OpenAI's strict mode would refuse any schema with an optional field.
+    ...(agent.provider === 'openai' && { strict: false }),
+  }));
+  return {
+    prompt: question.prompt,
+    ...(tools.length > 0 && { tools, toolChoice: { type: question.areToolsOff ? 'none' : 'auto' } }),
+    maxOutputTokens: agent.maxOutputTokens,
+    temperature: agent.temperature,
+    // So that a provider's pings count as signs of life.
+    includeRawChunks: true,
+    // History keeps the conversation, so the provider need not.
+    providerOptions: { openai: { store: false, promptCacheKey: cacheKey } },
+  };
+}
+
+/** Calls the SDK's provider layer itself: the layers above it rewrite malformed arguments and run tools early. */
+async function askOnce(connection: Connection, settings: ModelSettings, question: Question): Promise<Answer> {
+  const { stallMs = DEFAULT_STALL_MS } = settings;
+  const request = new AbortController();
+  const stall = setTimeout(() => request.abort(new Error(`nothing came for ${stallMs / 1000} s`)), stallMs);
+  const abort = (): void => request.abort();
+  question.signal.addEventListener('abort', abort);
+  try {
+    const options = { ...callOptions(settings, question), abortSignal: request.signal };
+    const { stream } = await connection.languageModel.doStream(options);
+    const { content, finish, counts } = await readAnswer(stream, question.onText, () => stall.refresh());
+    const model = connection.languageModel.modelId;
+    return { content, model, purpose: PURPOSE_OF_FINISH[finish], usage: usageOf(connection, counts) };
+  } catch (error) {
+    throw request.signal.aborted ? request.signal.reason : error;
+  } finally {
+    clearTimeout(stall);
+    question.signal.removeEventListener('abort', abort);
+    abort();
+  }
+}
+
+async function ask(connection: Connection, settings: ModelSettings, question: Question): Promise<Answer> {
+  const { signal } = question;
+  for (let tries = 1; ; tries++) {
+    signal.throwIfAborted();
+    try {
+      return await askOnce(connection, settings, question);
+    } catch (error) {
+      signal.throwIfAborted();
+      const { failure, setback } = explainError(error, connection, Date.now());
+      const delay = retryDelay(setback, tries, Math.random());
+      if (delay === undefined) {
+        const message = tries > 1 ? `${failure.message} Gave up after ${tries} tries.` : failure.message;
+        throw new ModelError({ ...failure, message }, setback);
+      }
+      question.onRetry(`${failure.message} Trying again in ${(delay / 1000).toFixed(1)} s.`);
+      await sleep(delay, undefined, { signal });
+    }
+  }
+}
+
+/** An agent's model, or what keeps it from being used. */
+export function openModel(settings: ModelSettings): Model | Failure {
+  const { agent, env } = settings;
+  const connection = connect(agent, env);
+  if ('reason' in connection) return connection;
+  return {
+    contextWindow: agent.contextWindow ?? knownContextWindow(connection) ?? DEFAULT_CONTEXT_WINDOW,
+    maxOutputTokens: agent.maxOutputTokens,
+    ask: (question) => ask(connection, settings, question),
+  };
+}

@@ -1,0 +1,68 @@
+import type { MessagePart, NewMessage } from '@muster/contracts';
+
+/** A message of a session, with the run that wrote it. */
+export type Recorded = NewMessage & { runId: string };
+export type Conversation = readonly Recorded[];
+export type CallPart = Extract<MessagePart, { type: 'tool-call' }>;
+export type ResultPart = Extract<MessagePart, { type: 'tool-result' }>;
+
+/** The `purpose` of each message that is not part of the ordinary exchange. */
+export const PURPOSES = {
+  compaction: 'compaction',
+  refusal: 'refusal',
+  tokenLimit: 'token-limit',
+  stepLimit: 'step-limit',
+  sessionLimit: 'session-limit',
+  timeout: 'timeout',
+} as const;
+
+export function isPrompt({ role, purpose }: NewMessage): boolean {
+  return role === 'user' && purpose === undefined;
+}
+
+export function isCompaction({ purpose }: NewMessage): boolean {
+  return purpose === PURPOSES.compaction;
+}
+
+/** Each answer is one step. */
+export function isAnswer(message: NewMessage): boolean {
+  return message.role === 'assistant' && !isCompaction(message);
+}
+
+export function textOf({ content }: Pick<NewMessage, 'content'>): string {
+  return content.flatMap((part) => (part.type === 'text' ? part.text : [])).join('\n');
+}
+
+export function callsOf({ content }: NewMessage): CallPart[] {
+  return content.filter((part) => part.type === 'tool-call');
+}
+
+export function resultsOf({ content }: NewMessage): ResultPart[] {
+  return content.filter((part) => part.type === 'tool-result');
+}
+
+export function ofRun(conversation: Conversation, runId: string): Conversation {
+  return conversation.filter((message) => message.runId === runId);
+}
+
+export function stepsOf(conversation: Conversation): number {
+  return conversation.at(-1)?.step ?? 0;
+}
+
+/** The calls of the last answer that have no result yet. */
+export function openCalls(conversation: Conversation): CallPart[] {
+  const answer = conversation.findLast(isAnswer);
+  if (!answer) return [];
+  const results = conversation.filter(({ position }) => position > answer.position).flatMap(resultsOf);
+  return callsOf(answer).filter((call) => !results.some(({ callId }) => callId === call.callId));
+}
+
+export function lastCheckpoint(conversation: Conversation): string | undefined {
+  return conversation.findLast(({ checkpoint }) => checkpoint !== undefined)?.checkpoint;
+}
+
+/** The last thing that the model said in words. */
+export function lastWords(conversation: Conversation): string {
+  const texts = conversation.filter(isAnswer).map((answer) => textOf(answer).trim());
+  return texts.findLast((text) => text !== '') ?? '';
+}
