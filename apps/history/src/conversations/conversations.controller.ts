@@ -6,7 +6,7 @@ import {
   MusterError,
   type OutputOf,
   type Page,
-  type ParsedInputOf,
+  type Input,
   type RunnerInput,
   runnerProtocol,
   type ToolCall,
@@ -17,8 +17,6 @@ import { Controller } from '@nestjs/common';
 import { ConversationsService } from './conversations.service';
 import { MessagesRepository } from './messages.repository';
 import { ToolCallsRepository } from './tool-calls.repository';
-
-type Input<Name extends keyof typeof operations> = ParsedInputOf<(typeof operations)[Name]>;
 
 @Controller()
 export class ConversationsController {

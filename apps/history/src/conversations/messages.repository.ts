@@ -1,4 +1,4 @@
-import type { Operations, Message, MessagePreview, NewMessage, Page, ParsedInputOf } from '@muster/contracts';
+import type { Message, MessagePreview, NewMessage, Page, Input } from '@muster/contracts';
 import { Database, toPage, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { previewOfParts } from './previews';
@@ -71,7 +71,7 @@ export class MessagesRepository {
     role,
     cursor,
     limit,
-  }: ParsedInputOf<Operations['listMessages']>): Promise<Page<MessagePreview>> {
+  }: Input<'listMessages'>): Promise<Page<MessagePreview>> {
     const rows = await this.database.query<Row<MessagePreview> & { seq: number }>(
       `SELECT position AS seq, ${COLUMNS}, preview, tool_call_count FROM messages
        WHERE run_id = $1 AND project_id = $2 AND position > $3::bigint AND ($4::text IS NULL OR role = $4)
@@ -81,11 +81,7 @@ export class MessagesRepository {
     return toPage(rows, limit, ({ seq: _seq, details, ...row }) => ({ ...row, ...details }));
   }
 
-  async find({
-    projectId,
-    runId,
-    messageId,
-  }: ParsedInputOf<Operations['getMessage']>): Promise<Message | undefined> {
+  async find({ projectId, runId, messageId }: Input<'getMessage'>): Promise<Message | undefined> {
     const [row] = await this.database.query<Row<Message>>(
       `SELECT ${COLUMNS}, content FROM messages WHERE id = $1 AND run_id = $2 AND project_id = $3`,
       [messageId, runId, projectId],

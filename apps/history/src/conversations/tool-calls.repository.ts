@@ -1,11 +1,4 @@
-import type {
-  Operations,
-  MessagePart,
-  Page,
-  ParsedInputOf,
-  ToolCall,
-  ToolCallPreview,
-} from '@muster/contracts';
+import type { MessagePart, Page, Input, ToolCall, ToolCallPreview } from '@muster/contracts';
 import { Database, toPage, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import type { MessageOwner } from './messages.repository';
@@ -43,7 +36,7 @@ export class ToolCallsRepository {
     );
   }
 
-  async list(query: ParsedInputOf<Operations['listToolCalls']>): Promise<Page<ToolCallPreview>> {
+  async list(query: Input<'listToolCalls'>): Promise<Page<ToolCallPreview>> {
     const { projectId, runId, toolName, status, cursor, limit } = query;
     const rows = await this.database.query<ToolCallPreview & { seq: number }>(
       `SELECT seq, ${COLUMNS}, input_preview, output_preview FROM tool_calls
@@ -55,11 +48,7 @@ export class ToolCallsRepository {
     return toPage(rows, limit, ({ seq: _seq, ...call }) => call);
   }
 
-  async find({
-    projectId,
-    runId,
-    callId,
-  }: ParsedInputOf<Operations['getToolCall']>): Promise<ToolCall | undefined> {
+  async find({ projectId, runId, callId }: Input<'getToolCall'>): Promise<ToolCall | undefined> {
     const [row] = await this.database.query<ToolCall & { input: string }>(
       `SELECT ${COLUMNS}, input, output FROM tool_calls WHERE id = $1 AND run_id = $2 AND project_id = $3`,
       [callId, runId, projectId],

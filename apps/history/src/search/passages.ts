@@ -88,7 +88,7 @@ export function addEntries(
     const passage = open[type];
     if (!passage) return;
     if (isOverLimit(type)) {
-      passage.text += '\n';
+      passage.text = `${passage.text.trimEnd()}\n`;
     } else {
       lengths[type] = (lengths[type] ?? 0) + passage.text.length - passage.repeated;
       open[type] = undefined;

@@ -1,17 +1,15 @@
-import { operations, MusterError, type OutputOf, type ParsedInputOf } from '@muster/contracts';
+import { operations, MusterError, type Output, type Input } from '@muster/contracts';
 import { Handles } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { SearchRepository } from './search.repository';
 import { phrasesIn } from './words';
-
-type Search = typeof operations.searchTranscripts;
 
 @Controller()
 export class SearchController {
   constructor(private readonly passages: SearchRepository) {}
 
   @Handles(operations.searchTranscripts)
-  search(input: ParsedInputOf<Search>): Promise<OutputOf<Search>> {
+  search(input: Input<'searchTranscripts'>): Promise<Output<'searchTranscripts'>> {
     const phrases = phrasesIn(input.q);
     if (phrases.length === 0) {
       throw MusterError.fromFaults([

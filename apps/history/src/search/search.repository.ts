@@ -1,11 +1,10 @@
-import type { operations, OutputOf, ParsedInputOf, RunnerInput } from '@muster/contracts';
+import type { Output, Input, RunnerInput } from '@muster/contracts';
 import { Database, toPage, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { addEntries, type Progress } from './passages';
 import { type Phrase, snippetOf, toTsquery, wordsIn } from './words';
 
-type Search = typeof operations.searchTranscripts;
-type HitRow = Omit<OutputOf<Search>['items'][number], 'snippet'> & { seq: number; text: string };
+type HitRow = Omit<Output<'searchTranscripts'>['items'][number], 'snippet'> & { seq: number; text: string };
 
 @Injectable()
 export class SearchRepository {
@@ -44,8 +43,8 @@ export class SearchRepository {
   /** A match that lies wholly in a passage's repeated start is left to the passage before. */
   async search(
     phrases: Phrase[],
-    { projectId, cursor, limit }: ParsedInputOf<Search>,
-  ): Promise<OutputOf<Search>> {
+    { projectId, cursor, limit }: Input<'searchTranscripts'>,
+  ): Promise<Output<'searchTranscripts'>> {
     const rows = await this.database.query<HitRow>(
       `SELECT seq, project_id, run_id, type, text, at FROM passages
        WHERE words @@ (SELECT to_tsquery('simple', $1)) AND NOT repeated_words @@ (SELECT to_tsquery('simple', $1))
