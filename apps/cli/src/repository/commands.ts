@@ -27,7 +27,8 @@ export function addRepositoryCommands(program: Command): void {
   program
     .command('gc')
     .description('Delete the work that finished plans left saved in their repositories. Branches stay.')
-    .argument('[plan]', 'the start of its id (default: all finished plans)')
+    .argument('[plan]', 'the start of its id (default: the finished plans of this repository)')
+    .option('--all', 'the finished plans of every repository')
     .option('--dry-run', 'only list what would be deleted')
     .option('-y, --yes', 'delete unmerged work without asking')
     .option('--json', 'print one JSON document')

@@ -27,7 +27,7 @@ export function taskRange(plan: Plan, task: Task, saved: SavedWork[], attempt?: 
     return { from: baseCommit, to: commit, ref: `refs/heads/${plan.branch}`, description };
   }
   const work = saved.findLast(
-    (each) => each.task === key && !each.isCandidate && each.attempt === (attempt ?? each.attempt),
+    (each) => each.task === key && !each.isSecondary && each.attempt === (attempt ?? each.attempt),
   );
   if (!work) {
     const which = attempt === undefined ? '' : ` from attempt ${attempt}`;

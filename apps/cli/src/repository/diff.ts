@@ -67,7 +67,7 @@ function listUnmerged(plan: Plan, unmerged: SavedWork[]): void {
   if (unmerged.length === 0) return;
   say('\nUnmerged work:');
   for (const { task, attempt, ref } of unmerged) say(`  ${oneLine(task)}, attempt ${attempt}: ${ref}`);
-  say(`Show one with "muster diff ${shortId(plan.id)} TASK". "muster gc" deletes them.`);
+  say(`Show one with "muster diff ${shortId(plan.id)} TASK". "muster gc ${shortId(plan.id)}" deletes them.`);
 }
 
 export async function diff(
@@ -91,7 +91,7 @@ export async function diff(
   ]);
   const saved = savedWorkOf(plan, refs);
   const unmerged = saved.filter(
-    (work) => work.isUnmerged && !work.isCandidate && work.task === (key ?? work.task),
+    (work) => work.isUnmerged && !work.isSecondary && work.task === (key ?? work.task),
   );
   const range = task ? taskRange(plan, task, saved, options.attempt) : planRange(plan, refs);
 
@@ -108,13 +108,14 @@ export async function diff(
     if (options.json) {
       const files = parseFileStats(String(await read('--numstat', '-z')));
       const patch = options.stat ? undefined : String(await read('--patch', '--find-renames'));
-      const savedWork = unmerged.map(({ isCandidate, isUnmerged, ...work }) => work);
+      const savedWork = unmerged.map(({ isSecondary, isUnmerged, ...work }) => work);
       return printJson({ planId: plan.id, task: key ?? null, from, to, files, patch, savedWork });
     }
     const { isTTY } = process.stdout;
     const format = options.stat ? ['--stat'] : ['--patch', ...(isTTY ? [] : ['--binary'])];
     const output = await read(...format, '--find-renames');
-    say(`${oneLine(range.description)}${output.length === 0 ? ': no change.' : ':'}`);
+    const elsewhere = `${process.cwd()}/`.startsWith(`${location.url}/`) ? '' : `, in ${location.url}`;
+    say(`${oneLine(range.description + elsewhere)}${output.length === 0 ? ': no change.' : ':'}`);
     process.stdout.write(isTTY ? plain(String(output)).split('\n').map(paint).join('\n') : output);
     listUnmerged(
       plan,

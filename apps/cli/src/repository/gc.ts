@@ -20,6 +20,7 @@ import { createScratchRepository, withScratchFolder } from './scratch';
 const REFS_PER_PUSH = 200;
 
 export interface GcOptions {
+  all?: boolean;
   dryRun?: boolean;
   yes?: boolean;
   json?: boolean;
@@ -30,10 +31,28 @@ interface Leftovers {
   work: (SavedWork & { planId: string })[];
 }
 
-async function choosePlans(client: MusterClient, id: string | undefined): Promise<PlanSummary[]> {
+/** The repository that the current folder is in. Deleting in any other takes --all or a plan's id. */
+async function currentRepository(): Promise<string> {
+  try {
+    return (await locateRepository(new Git({ cwd: process.cwd() }), '.', process.cwd())).url;
+  } catch (error) {
+    if (!hasErrorCode(error, 'invalid_input')) throw error;
+    throw new CliError(
+      'This folder is in no repository. Run it in one, name a plan, or add --all.',
+      EXIT.badInput,
+    );
+  }
+}
+
+async function choosePlans(
+  client: MusterClient,
+  id: string | undefined,
+  { all }: GcOptions,
+): Promise<PlanSummary[]> {
   if (id === undefined) {
+    const only = all ? undefined : await currentRepository();
     const plans = await allItems((cursor) => client.searchPlans({ cursor, limit: 1000 }));
-    return plans.filter(({ status }) => isFinished(status));
+    return plans.filter(({ status, repo }) => isFinished(status) && repo === (only ?? repo));
   }
   const plan = await findPlan(client, id);
   if (isFinished(plan.status)) return [plan];
@@ -96,7 +115,7 @@ async function mayDelete(work: SavedWork[], { yes }: GcOptions): Promise<boolean
 
 export async function gc(planId: string | undefined, options: GcOptions): Promise<void> {
   const repositories = await withStack(async (client) => {
-    const plans = await choosePlans(client, planId);
+    const plans = await choosePlans(client, planId, options);
     const found: Leftovers[] = [];
     for (const repo of new Set(plans.flatMap((plan) => plan.repo ?? []))) {
       const leftovers = await orWarn(repo, findLeftovers(client, repo, plans));
@@ -124,7 +143,7 @@ export async function gc(planId: string | undefined, options: GcOptions): Promis
   }
 
   if (options.json) {
-    const refs = work.map(({ isCandidate, isUnmerged, ...saved }) => ({
+    const refs = work.map(({ isSecondary, isUnmerged, ...saved }) => ({
       ...saved,
       unmerged: isUnmerged,
       deleted: deleted.has(saved.ref),

@@ -1,15 +1,17 @@
 import type { Plan } from '@muster/contracts';
 import { parseSavedRef } from '@muster/git';
 
+const SUB_AGENT = /(^|\/)agents\//;
+
 export interface SavedWork {
   ref: string;
   commit: string;
   /** The task's key. */
   task: string;
   attempt: number;
-  /** The work on top of a later state of the branch, from a merge that did not land. */
-  isCandidate: boolean;
-  /** False once the task has landed a commit, which replaces whatever its attempts left. */
+  /** Not what an attempt left, but a merge that did not land, a checkpoint on the way, or the work of another run. */
+  isSecondary: boolean;
+  /** False once the task has landed a commit, which replaces all but the work of runs that resumed it. */
   isUnmerged: boolean;
 }
 
@@ -23,8 +25,18 @@ export function savedWorkOf(plan: Plan, refs: ReadonlyMap<string, string>): Save
   });
   return found
     .sort((a, b) => a.task.position - b.task.position || a.attempt - b.attempt || a.fence - b.fence)
-    .map(({ ref, commit, task, attempt, isCandidate }) => {
-      const hasLanded = task.status === 'completed' && task.result?.commit !== task.result?.baseCommit;
-      return { ref, commit, task: task.key, attempt, isCandidate, isUnmerged: !hasLanded };
+    .map(({ ref, commit, task, attempt, kind, run }) => {
+      const isDone = task.status === 'completed';
+      const hasLanded = isDone && task.result?.commit !== task.result?.baseCommit;
+      const isStep = kind === 'checkpoint' || SUB_AGENT.test(run ?? '');
+      const isReplaced = kind === 'checkpoint' && (isDone || refs.has(ref.replace(/-checkpoint$/, '')));
+      return {
+        ref,
+        commit,
+        task: task.key,
+        attempt,
+        isSecondary: kind === 'candidate' || run !== undefined || isReplaced,
+        isUnmerged: isStep ? !isDone && !isReplaced : run !== undefined || !hasLanded,
+      };
     });
 }

@@ -12,6 +12,22 @@ async function describeConflict({ git }: Worktree, gitOutput: string): Promise<s
   return [...headlines, '', hunks.stdout].join('\n');
 }
 
+/** Applies a commit's change to a clean worktree, and gives the tree, or the files that conflict. */
+export async function pickOnto(
+  worktree: Worktree,
+  commit: string,
+): Promise<{ tree: string } | { conflicts: string[]; details: string }> {
+  const picked = await worktree.git.attempt(['cherry-pick', '--no-commit', commit], {
+    config: { 'merge.conflictStyle': 'merge' },
+  });
+  if (picked.ok) return { tree: await worktree.git.run(['write-tree']) };
+
+  const unmerged = await worktree.git.run(['ls-files', '-z', '--unmerged']);
+  const files = new Set(Array.from(unmerged.matchAll(/\t([^\0]+)\0/g), ([, path = '']) => path));
+  if (files.size === 0) throw new GitError(describeFailure('cherry-pick', picked));
+  return { conflicts: [...files], details: await describeConflict(worktree, picked.stdout) };
+}
+
 /** The task's change as one commit on `tip`. Its tree is that of `tip` if the branch has the change already. */
 export async function applyWork(
   stage: Stage,
@@ -20,21 +36,11 @@ export async function applyWork(
   tip: string,
 ): Promise<Commit> {
   if (work.parent === tip) return work;
-  const worktree = await checkout.at(tip);
-  const picked = await worktree.git.attempt(['cherry-pick', '--no-commit', work.id], {
-    config: { 'merge.conflictStyle': 'merge' },
-  });
-  if (picked.ok) {
-    const tree = await worktree.git.run(['write-tree']);
-    return stage.clone.createCommit({ tree, parent: tip, message: work.message });
-  }
-
-  const unmerged = await worktree.git.run(['ls-files', '-z', '--unmerged']);
-  const files = new Set(Array.from(unmerged.matchAll(/\t([^\0]+)\0/g), ([, path = '']) => path));
-  if (files.size === 0) throw new GitError(describeFailure('cherry-pick', picked));
+  const picked = await pickOnto(await checkout.at(tip), work.id);
+  if ('tree' in picked) return stage.clone.createCommit({ ...picked, parent: tip, message: work.message });
   throw new StageFailure(
     'merge_conflict',
-    `The change conflicts with what has landed on ${stage.workspace.branch} meanwhile, in ${listSome([...files])}.`,
-    await describeConflict(worktree, picked.stdout),
+    `The change conflicts with what has landed on ${stage.workspace.branch} meanwhile, in ${listSome(picked.conflicts)}.`,
+    picked.details,
   );
 }

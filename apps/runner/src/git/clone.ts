@@ -151,8 +151,13 @@ export class Clone {
     return this.readCommit(id);
   }
 
-  async createCommit({ tree, parent, message }: Omit<Commit, 'id'>): Promise<Commit> {
-    const id = await this.git.run(['commit-tree', '--no-gpg-sign', ...(parent ? ['-p', parent] : []), tree], {
+  fetchAllWork(refPrefix: string): Promise<void> {
+    return this.fetch(`+${refPrefix}/*:refs/earlier/*`);
+  }
+
+  async createCommit({ tree, parent, message }: Omit<Commit, 'id'>, secondParent?: string): Promise<Commit> {
+    const parents = [parent, secondParent].flatMap((each) => (each ? ['-p', each] : []));
+    const id = await this.git.run(['commit-tree', '--no-gpg-sign', ...parents, tree], {
       input: `${message.trimEnd()}\n`,
       config: { 'i18n.commitEncoding': 'UTF-8' },
     });

@@ -1,12 +1,13 @@
 import type { Executor } from '@muster/client/runner';
 import { type Failure, messageOf, type Outcome } from '@muster/contracts';
-import { prepare } from './prepare';
 import { reportChanges, writeDiff } from './report-changes';
-import { readPreparedTree } from './snapshot';
-import { contextIn, failureOf, fetchTip, note, refOf, type Stage, unlessStopped } from './stage';
+import { contextIn, failureOf, note, type Stage, StageFailure, unlessStopped } from './stage';
+import { findStartPoint, isResumed } from './start-point';
 import { describeSubmoduleWork } from './submodules';
-import type { UnsavedWork, WorkRecord } from './unsaved-work';
+import type { UnsavedWork } from './unsaved-work';
+import { WorkingFiles } from './working-files';
 import type { Worktree } from './worktree';
+import { worktreeIdOf } from './worktrees';
 
 /** A failure that came first is the one to report. */
 function failIfCompleted(outcome: Outcome, failure: Failure | undefined): Outcome {
@@ -18,7 +19,7 @@ async function runTask(stage: Stage, worktree: Worktree, inner: Executor): Promi
   if (stage.context.signal.aborted) return { status: 'cancelled' };
   const outcome = await inner(contextIn(stage, worktree)).catch((error: unknown): Outcome => ({
     status: 'failed',
-    failure: failureOf('executor_error', messageOf(error)),
+    failure: error instanceof StageFailure ? error.failure : failureOf('executor_error', messageOf(error)),
   }));
   const submodules = await describeSubmoduleWork(worktree);
   if (submodules === submodulesBefore || submodules === '') return outcome;
@@ -44,26 +45,32 @@ async function pushWork(stage: Stage, push: Promise<void>, ref: string): Promise
 /** A retry is told which commit holds the last attempt, and that may have run on another runner. */
 async function fetchEarlierAttempts({ context, clone, workspace }: Stage): Promise<void> {
   if ((context.assignment.labels?.attempt ?? 1) === 1) return;
-  await unlessStopped(context, clone.fetch(`+${workspace.refPrefix}/*:refs/earlier/*`));
+  await unlessStopped(context, clone.fetchAllWork(workspace.refPrefix));
+}
+
+async function createWorktree(stage: Stage, unsaved: UnsavedWork, base: string): Promise<Worktree> {
+  const { context, workspace, clone, worktrees } = stage;
+  const { session } = context.assignment;
+  if (isResumed(stage)) await worktrees.release(workspace.key);
+  const id = session && worktreeIdOf(session.id);
+  return worktrees.create(clone, base, id && !unsaved.has(id) ? id : undefined);
 }
 
 /** Carries out a command or a prompt in a new worktree, and saves what it leaves however it ends. */
 export async function executeStage(stage: Stage, unsaved: UnsavedWork, inner: Executor): Promise<Outcome> {
-  const { context, workspace, clone, worktrees } = stage;
+  const { context, workspace, worktrees } = stage;
   await fetchEarlierAttempts(stage);
-  const base = await fetchTip(stage);
-  const worktree = await worktrees.create(clone, base);
+  const start = await findStartPoint(stage);
+  const worktree = await createWorktree(stage, unsaved, start.base);
   let fate: 'remove' | 'keep' | 'leave for recovery' = 'remove';
   try {
-    const copied = await prepare(stage, worktree, base);
-    const preparedTree = workspace.setup.length > 0 ? await readPreparedTree(worktree) : undefined;
-    const ref = refOf(stage);
-    const { commitMessage: message } = workspace;
-    const record: WorkRecord = { url: clone.origin.url, ref, base, preparedTree, copied, message };
-    await unsaved.write(worktree.id, record);
-
+    const files = new WorkingFiles(stage, worktree, unsaved, start.base);
+    await files.prepare();
     fate = 'leave for recovery';
-    const ended = await runTask(stage, worktree, inner);
+    if (start.work) await files.restore(start.work);
+    const ended = await runTask(stage, worktree, (inside) => inner({ ...inside, checkpoints: files }));
+    const record = await files.settled();
+    const { base, ref } = record;
     const commit = await unsaved.commit(worktree, record);
     fate = 'remove';
 
@@ -71,7 +78,7 @@ export async function executeStage(stage: Stage, unsaved: UnsavedWork, inner: Ex
     if (commit) await writeDiff(stage, base, commit);
     const result = { summary: '', ...ended.result, ...(await reportChanges(stage, base, commit ?? base)) };
     const outcome = failIfCompleted({ ...ended, result }, pushFailure || undefined);
-    if (outcome.status === 'completed' && !context.signal.aborted) fate = 'keep';
+    if (outcome.status === 'completed' && !context.signal.aborted && !workspace.isLastStage) fate = 'keep';
     return outcome;
   } finally {
     if (fate === 'keep') await worktrees.keep(workspace.key, worktree);

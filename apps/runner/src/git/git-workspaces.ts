@@ -13,7 +13,7 @@ import { failureOf, type Stage, StageFailure, unlessStopped } from './stage';
 import { StateFolder } from './state-folder';
 import { UnsavedWork } from './unsaved-work';
 import { verifyStage } from './verify-stage';
-import { Worktrees } from './worktrees';
+import { worktreeIdOf, Worktrees } from './worktrees';
 
 const TIDY_EVERY_MS = 5 * 60_000;
 const MAX_IDLE_MS = 60 * 60_000;
@@ -49,7 +49,7 @@ export class GitWorkspaces {
 
   /** For a command or a prompt, `inner` is called with the worktree as its directory. */
   async execute(context: RunContext, inner: Executor): Promise<Outcome> {
-    const { work, workspace } = context.assignment;
+    const { work, workspace, session } = context.assignment;
     if (!workspace) throw new Error('This run has no workspace.');
     try {
       const clone = await this.syncedClone(context, workspace);
@@ -58,6 +58,8 @@ export class GitWorkspaces {
       if (work.kind === 'branch') return await branchStage(stage, work.base);
       if (work.kind === 'verify') return await verifyStage(stage, work);
       if (work.kind === 'merge') return await mergeStage(stage, work);
+      // What a killed runner left of this session is saved first, so that its path is free again.
+      if (session && this.unsaved.has(worktreeIdOf(session.id))) await unlessStopped(context, this.recover());
       return await executeStage(stage, this.unsaved, inner);
     } catch (error) {
       if (context.signal.aborted) return { status: 'cancelled' };

@@ -58,7 +58,7 @@ async function mergeOnce(stage: Stage, checkout: Checkout, work: MergeWork): Pro
   if (candidate.id !== work.commit) {
     const tip = await clone.readCommit(onto);
     if (candidate.tree === tip?.tree) return complete(stage, { commit: onto, onto });
-    await clone.pushWork(candidate.id, refOf(stage, { isCandidate: true }));
+    await clone.pushWork(candidate.id, refOf(stage, 'candidate'));
   }
   return tryToLand(stage, { commit: candidate.id, onto });
 }

@@ -41,15 +41,14 @@ async function runSetup(stage: Stage, worktree: Worktree): Promise<void> {
   }
 }
 
-/** Prepares a worktree that holds `commit` and nothing else. Gives the files that were copied into it. */
-export async function prepare(stage: Stage, worktree: Worktree, commit: string): Promise<string[]> {
+/** Prepares a worktree that holds `commit` and nothing else. */
+export async function prepare(stage: Stage, worktree: Worktree, commit: string): Promise<void> {
   await updateSubmodules(worktree);
-  const copied = await copyUntracked(stage, worktree);
+  worktree.copied = await copyUntracked(stage, worktree);
   await runSetup(stage, worktree);
-  const isBare = copied.length === 0 && stage.workspace.setup.length === 0;
+  const isBare = worktree.copied.length === 0 && stage.workspace.setup.length === 0;
   const { untracked, modified } = isBare ? { untracked: [], modified: [] } : await worktree.listDifferences();
   worktree.preparation = { commit, untracked, changedTrackedFiles: modified.length > 0 };
-  return copied;
 }
 
 async function isPreparedFor(stage: Stage, worktree: Worktree, commit: string): Promise<boolean> {

@@ -1,6 +1,7 @@
 import { listChanges } from '@muster/git';
-import { copyFile, readFile, rm } from 'node:fs/promises';
+import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { gitWithIndex, type IndexedGit, setEntries, withSideIndex } from './side-index';
 import { removeTree } from './state-folder';
 import type { Worktree } from './worktree';
 
@@ -16,46 +17,85 @@ export interface Baseline {
   message: string;
 }
 
-/** Git would record a repository that a task made in a subfolder as a link to nowhere, without its files. */
-async function dissolveNestedRepositories(worktree: Worktree, preparedTree?: string): Promise<void> {
+/**
+ * Git would record a repository that a task made in a subfolder as a link to nowhere, without its files.
+ * `open` makes git look into such folders.
+ */
+async function openNestedRepositories(
+  { clone }: Worktree,
+  git: IndexedGit,
+  preparedTree: string | undefined,
+  open: (folders: string[]) => Promise<unknown>,
+): Promise<void> {
   const isFromSetup = async (folder: string): Promise<boolean> =>
     preparedTree !== undefined &&
-    (await worktree.git.ask(['rev-parse', '--verify', `${preparedTree}:${folder.slice(0, -1)}`])) !==
-      undefined;
+    (await clone.git.ask(['rev-parse', '--verify', `${preparedTree}:${folder.slice(0, -1)}`])) !== undefined;
   for (let depth = 0; depth < MAX_NESTING; depth++) {
-    const untracked = await worktree.git.run(['ls-files', '-z', '--others', '--exclude-standard']);
+    const untracked = await git(['ls-files', '-z', '--others', '--exclude-standard']);
     const nested: string[] = [];
     for (const path of untracked.split('\0')) {
       if (path.endsWith('/') && !(await isFromSetup(path))) nested.push(path);
     }
     if (nested.length === 0) return;
-    await Promise.all(nested.map((folder) => removeTree(join(worktree.path, folder, '.git'))));
+    await open(nested);
   }
 }
 
+/** Puts all files that are not ignored into a side index, touching none, and gives their tree. */
+export async function addAllFiles(
+  worktree: Worktree,
+  git: IndexedGit,
+  preparedTree?: string,
+): Promise<string> {
+  await openNestedRepositories(worktree, git, preparedTree, async (folders) => {
+    // Git looks into any folder in which it tracks a file. Adding drops this one again, as it does not exist.
+    const empty = await git(['hash-object', '-w', '--stdin']);
+    await setEntries(
+      git,
+      folders.map((folder) => `100644 ${empty}\t${folder}.muster-placeholder`),
+    );
+  });
+  await git(['add', '--all']);
+  return git(['write-tree']);
+}
+
 /** The tree of all files that are not ignored. The worktree's index stays as it is. */
-export async function readPreparedTree(worktree: Worktree): Promise<string> {
-  const index = join(worktree.gitDir, 'prepared-index');
-  await copyFile(join(worktree.gitDir, 'index'), index);
-  try {
-    const options = { env: { GIT_INDEX_FILE: index } };
+export function readPreparedTree(worktree: Worktree): Promise<string> {
+  return withSideIndex(worktree, async (git) => {
     // A repository that set-up has cloned may have no commit, which git cannot add.
-    await worktree.git.attempt(['add', '--all', '--ignore-errors'], options);
-    return await worktree.git.run(['write-tree'], options);
-  } finally {
-    await rm(index, { force: true });
-  }
+    await git(['add', '--all', '--ignore-errors']).catch(() => undefined);
+    return git(['write-tree']);
+  });
 }
 
 /** Index entries that take back the copied files, and whatever set-up did that the task did not touch again. */
 async function entriesToRestore(worktree: Worktree, baseline: Baseline, tree: string): Promise<string[]> {
   const { base, preparedTree, copied } = baseline;
   const entries = copied.map((path) => `0 ${'0'.repeat(base.length)}\t${path}`);
-  const bySetup = preparedTree ? await listChanges(worktree.git, base, preparedTree) : [];
+  const bySetup = preparedTree ? await listChanges(worktree.clone.git, base, preparedTree) : [];
   if (!preparedTree || bySetup.length === 0) return entries;
-  const byTask = new Set((await listChanges(worktree.git, preparedTree, tree)).map(({ path }) => path));
+  const byTask = new Set((await listChanges(worktree.clone.git, preparedTree, tree)).map(({ path }) => path));
   const untouched = bySetup.filter(({ path }) => !byTask.has(path));
   return [...entries, ...untouched.map(({ before, path }) => `${before}\t${path}`)];
+}
+
+async function withoutPreparation(
+  worktree: Worktree,
+  git: IndexedGit,
+  baseline: Baseline,
+  tree: string,
+): Promise<string> {
+  const restored = await entriesToRestore(worktree, baseline, tree);
+  if (restored.length === 0) return tree;
+  await setEntries(git, restored);
+  return git(['write-tree']);
+}
+
+/** The tree that `commitWork` would commit now. It changes nothing, so the task may go on meanwhile. */
+export function readWorkTree(worktree: Worktree, baseline: Baseline): Promise<string> {
+  return withSideIndex(worktree, async (git) =>
+    withoutPreparation(worktree, git, baseline, await addAllFiles(worktree, git, baseline.preparedTree)),
+  );
 }
 
 /** Gives the subjects of the task's own commits, and deletes the branch it is on so that a retry can make it anew. */
@@ -82,17 +122,15 @@ function withSubjects(message: string, subjects: string[]): string {
  * task's own commits do not, so a copied secret that it committed is in no history that leaves the runner.
  */
 export async function commitWork(worktree: Worktree, baseline: Baseline): Promise<string | undefined> {
-  const { git, clone } = worktree;
+  const { clone } = worktree;
   const { base } = baseline;
   await worktree.reattach();
-  await dissolveNestedRepositories(worktree, baseline.preparedTree);
-  await git.run(['add', '--all']);
-  let tree = await git.run(['write-tree']);
-  const restored = await entriesToRestore(worktree, baseline, tree);
-  if (restored.length > 0) {
-    await git.run(['update-index', '-z', '--index-info'], { input: `${restored.join('\0')}\0` });
-    tree = await git.run(['write-tree']);
-  }
+  const git = gitWithIndex(worktree);
+  await openNestedRepositories(worktree, git, baseline.preparedTree, (folders) =>
+    Promise.all(folders.map((folder) => removeTree(join(worktree.path, folder, '.git')))),
+  );
+  await git(['add', '--all']);
+  const tree = await withoutPreparation(worktree, git, baseline, await git(['write-tree']));
   const subjects = await collectOwnCommits(worktree, base);
   if (tree === (await clone.readCommit(base))?.tree) return undefined;
   const message = withSubjects(baseline.message, subjects);

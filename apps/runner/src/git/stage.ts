@@ -1,6 +1,6 @@
 import type { RunContext } from '@muster/client/runner';
 import { type Failure, type FailureReason, headOf, LIMITS, type Workspace } from '@muster/contracts';
-import { savedRef } from '@muster/git';
+import { type SavedKind, savedRef } from '@muster/git';
 import type { ProcessHost } from '../processes';
 import type { Clone } from './clone';
 import type { Worktree } from './worktree';
@@ -41,9 +41,9 @@ export function note({ context }: Stage, text: string): Promise<void> {
   return context.write({ type: 'note', text });
 }
 
-export function refOf({ context, workspace }: Stage, { isCandidate = false } = {}): string {
+export function refOf({ context, workspace }: Stage, kind: SavedKind = 'work'): string {
   const { labels, fence } = context.assignment;
-  return savedRef(workspace.refPrefix, { attempt: labels?.attempt ?? 1, fence, isCandidate });
+  return savedRef(workspace.refPrefix, { attempt: labels?.attempt ?? 1, fence, kind });
 }
 
 /** Stops waiting when the run is stopped. For work that other runs share, and that therefore goes on. */

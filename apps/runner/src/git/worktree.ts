@@ -26,6 +26,8 @@ export class Worktree {
   /** Git's own files for this worktree, inside the clone. */
   readonly gitDir: string;
   preparation: Preparation | undefined;
+  /** The files that were copied into it, even if its set-up then failed. */
+  copied: string[] = [];
 
   constructor(
     readonly clone: Clone,

@@ -1,9 +1,14 @@
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import { readdir } from 'node:fs/promises';
 import { join } from 'node:path';
 import type { Clone } from './clone';
 import type { StateFolder } from './state-folder';
 import { Worktree } from './worktree';
+
+/** All runs of a session work at one path: a conversation names files by it, and a coding agent files its own by it. */
+export function worktreeIdOf(sessionId: string): string {
+  return createHash('sha256').update(sessionId).digest('hex').slice(0, 12);
+}
 
 /** The worktrees of one runner. Each is either in use by one stage, or kept for the next stage of its attempt. */
 export class Worktrees {
@@ -12,10 +17,13 @@ export class Worktrees {
 
   constructor(private readonly state: StateFolder) {}
 
-  async create(clone: Clone, commit: string): Promise<Worktree> {
-    const worktree = this.at(clone, randomBytes(6).toString('hex'));
+  /** Takes the place of whatever is left under `wantedId`, unless a stage has that. */
+  async create(clone: Clone, commit: string, wantedId?: string): Promise<Worktree> {
+    const isFree = wantedId !== undefined && !this.isLive(wantedId);
+    const worktree = this.at(clone, isFree ? wantedId : randomBytes(6).toString('hex'));
     this.live.add(worktree.id);
     try {
+      if (isFree) await this.discard(worktree);
       const add = ['worktree', 'add', '--quiet', '--detach', '--no-checkout', '--', worktree.path, commit];
       await clone.exclusively(() => clone.git.run(add));
       await worktree.git.run(['read-tree', '--reset', '-u', 'HEAD']);
@@ -53,11 +61,15 @@ export class Worktrees {
 
   async remove(worktree: Worktree): Promise<void> {
     try {
-      await worktree.clone.exclusively(() => this.state.discard(worktree.gitDir));
-      await this.state.discard(worktree.path);
+      await this.discard(worktree);
     } finally {
       this.disown(worktree);
     }
+  }
+
+  private async discard(worktree: Worktree): Promise<void> {
+    await worktree.clone.exclusively(() => this.state.discard(worktree.gitDir));
+    await this.state.discard(worktree.path);
   }
 
   /** Leaves a worktree on disk, for recovery to deal with. */

@@ -1,0 +1,50 @@
+import { taskPrefixOf } from '@muster/git';
+import type { Commit } from './clone';
+import { fetchTip, note, type Stage, StageFailure, unlessStopped } from './stage';
+
+export interface StartPoint {
+  /** What the run's change is measured against. */
+  base: string;
+  /** Saved work on top of it, which the run goes on with. */
+  work?: string;
+}
+
+/** A commit that any run of the task has saved, on any runner, or one of the branch. */
+export async function findSaved(stage: Stage, id: string): Promise<Commit | undefined> {
+  const { context, clone, workspace } = stage;
+  const atHand = await clone.readCommit(id);
+  if (atHand) return atHand;
+  await unlessStopped(context, clone.fetchAllWork(taskPrefixOf(workspace.refPrefix)));
+  return (await clone.readCommit(id)) ?? fetchTip(stage).then(() => clone.readCommit(id));
+}
+
+export function describeLoss({ clone }: Stage, id: string): string {
+  return `The saved commit ${id} is no longer in ${clone.origin.url}. Its task has landed, or "muster gc" has cleared it.`;
+}
+
+export function isResumed({ context }: Stage): boolean {
+  return (context.assignment.session?.runNumber ?? 1) > 1;
+}
+
+export async function findStartPoint(stage: Stage): Promise<StartPoint> {
+  const { context, clone, workspace } = stage;
+  const { startFrom } = workspace;
+  if (!startFrom) return { base: await fetchTip(stage) };
+
+  const saved = await findSaved(stage, startFrom);
+  if (!saved) {
+    if (!isResumed(stage)) throw new StageFailure('git_failed', describeLoss(stage, startFrom));
+    await note(stage, `${describeLoss(stage, startFrom)} Starting from the tip of ${workspace.branch}.`);
+    return { base: await fetchTip(stage) };
+  }
+  if (context.assignment.session?.isSubAgent || !isResumed(stage) || !saved.parent)
+    return { base: startFrom };
+  // The commit of a run that changed nothing, or whose work has landed, is one of the branch.
+  const isOnBranch = await clone.git.attempt([
+    'merge-base',
+    '--is-ancestor',
+    startFrom,
+    await fetchTip(stage),
+  ]);
+  return isOnBranch.ok ? { base: startFrom } : { base: saved.parent, work: startFrom };
+}
