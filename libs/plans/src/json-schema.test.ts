@@ -1,7 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { planJsonSchema, projectJsonSchema } from './json-schema';
+import { manifestJsonSchema, planJsonSchema, projectJsonSchema } from './json-schema';
 
 const pathOf = (name: string) => join(__dirname, '../../../schemas', name);
 const published = (name: string) => JSON.parse(readFileSync(pathOf(name), 'utf8'));
@@ -10,6 +10,7 @@ const published = (name: string) => JSON.parse(readFileSync(pathOf(name), 'utf8'
 it.each([
   ['plan.schema.json', planJsonSchema()],
   ['muster.schema.json', projectJsonSchema()],
+  ['manifest.schema.json', manifestJsonSchema()],
 ])('keeps %s current', (name, schema) => {
   if (process.env.UPDATE_SCHEMAS) writeFileSync(pathOf(name), JSON.stringify(schema, null, 2));
   expect(published(name)).toEqual(schema);

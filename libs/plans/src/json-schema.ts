@@ -1,4 +1,10 @@
-import { type JsonSchema, planFileSchema, projectFileSchema, toJsonSchema } from '@muster/contracts';
+import {
+  type JsonSchema,
+  manifestSchema,
+  planFileSchema,
+  projectFileSchema,
+  toJsonSchema,
+} from '@muster/contracts';
 
 /** Top-level fields with such a name are ignored, so that a YAML file has a place for its anchors. */
 export const EXTENSION_FIELD = /^x-/;
@@ -13,4 +19,11 @@ export function planJsonSchema(): JsonSchema {
 /** What schemas/muster.schema.json holds. */
 export function projectJsonSchema(): JsonSchema {
   return { title: 'Muster project file', ...toJsonSchema(projectFileSchema, 'input'), ...extensions };
+}
+
+/** What schemas/manifest.schema.json holds. */
+export function manifestJsonSchema(): JsonSchema {
+  const schema = toJsonSchema(manifestSchema, 'input');
+  const properties = { $schema: { type: 'string' as const }, ...schema.properties };
+  return { title: 'Muster manifest', ...schema, properties, ...extensions };
 }

@@ -1,3 +1,30 @@
 import type { Command } from 'commander';
+import type { AgentsFlags } from './agents';
+import type { ApplyFlags } from './apply';
 
-export function addApplyCommands(_program: Command): void {}
+const JSON_FLAG = ['--json', 'print one JSON document'] as const;
+const REPO = ['--repo <path>', 'use the project that "muster run --repo" uses for this repository'] as const;
+
+export function addApplyCommands(program: Command): void {
+  program
+    .command('apply')
+    .description('Install agents and MCP servers in a project. Applying the same again changes nothing.')
+    .argument('<files...>', 'Muster manifests, Claude Code sub-agents, .mcp.json files, or folders of them')
+    .option('--project <id>', 'the project, created if it is missing (default: "default")')
+    .option(...REPO)
+    .option('--provider <name>', "run Claude Code's sub-agents on the built-in agent, with this provider")
+    .option('--model <id>', 'the same, with this model (default provider: anthropic)')
+    .option('--dry-run', 'only read and check the files')
+    .option(...JSON_FLAG)
+    .addHelpText('after', '\nExamples:\n  muster apply team.yaml\n  muster apply .claude/agents .mcp.json')
+    .action(async (files: string[], flags: ApplyFlags) => (await import('./apply')).apply(files, flags));
+
+  program
+    .command('agents')
+    .description("List a project's agents and MCP servers.")
+    .option('--project <id>', 'the project (default: "default")')
+    .option(...REPO)
+    .option('--all', 'internal agents too')
+    .option(...JSON_FLAG)
+    .action(async (flags: AgentsFlags) => (await import('./agents')).listAgents(flags));
+}

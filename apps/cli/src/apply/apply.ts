@@ -1,0 +1,89 @@
+import { didYouMean, LIMITS, LLM_PROVIDERS, type Manifest } from '@muster/contracts';
+import type { ManifestOptions } from '@muster/plans';
+import { readProjectState } from '../plans/draft';
+import { warn } from '../plans/source-file';
+import { withStack } from '../support/connect';
+import { CliError, EXIT } from '../support/exit';
+import { count, oneLine, print, printJson, printTable } from '../support/output';
+import { ensureProject } from '../support/project';
+import { chosenProject, type ProjectFlags } from './chosen-project';
+import { readSources } from './sources';
+
+export interface ApplyFlags extends ProjectFlags {
+  provider?: string;
+  model?: string;
+  dryRun?: boolean;
+  json?: boolean;
+}
+
+const KINDS = { agent: 'agent', mcpServer: 'MCP server' } as const;
+const CHANGES = ['created', 'updated', 'unchanged'] as const;
+
+function refuse(message: string): never {
+  throw new CliError(message, EXIT.badInput);
+}
+
+function llmOf({ provider: named, model }: ApplyFlags): ManifestOptions['llm'] {
+  if (named === undefined && model === undefined) return undefined;
+  const provider = LLM_PROVIDERS.find((each) => each === (named?.toLowerCase() ?? 'anthropic'));
+  if (!provider) refuse(`--provider: Use one of ${LLM_PROVIDERS.join(', ')}.`);
+  if (provider !== 'anthropic' && !model) refuse(`--provider ${provider} needs --model too.`);
+  return { provider, model };
+}
+
+function assertBossesExist({ agents }: Required<Manifest>, existing: string[]): void {
+  const known = [...Object.keys(agents), ...existing];
+  for (const [id, { reportsTo }] of Object.entries(agents)) {
+    if (reportsTo === undefined || known.includes(reportsTo)) continue;
+    refuse(`The agent "${id}" reports to "${reportsTo}", which is no agent.${didYouMean(reportsTo, known)}`);
+  }
+}
+
+function preview({ agents, mcpServers }: Required<Manifest>, about: object, json: boolean | undefined): void {
+  // A server's definition can hold a secret, so only its type is shown.
+  const items = [
+    ...Object.entries(agents).map(([name, definition]) => ({ kind: 'agent' as const, name, definition })),
+    ...Object.entries(mcpServers).map(([name, { type }]) => ({ kind: 'mcpServer' as const, name, type })),
+  ];
+  if (json) return printJson({ ...about, dryRun: true, items });
+  printTable(
+    ['KIND', 'NAME'],
+    items.map(({ kind, name }) => [KINDS[kind], oneLine(name)]),
+  );
+  print(`${count(items.length, 'definition')} read. Nothing was changed.`);
+}
+
+export async function apply(paths: string[], flags: ApplyFlags): Promise<void> {
+  const { manifest, warnings } = await readSources(paths, llmOf(flags));
+  warn(warnings);
+  const serverCount = Object.keys(manifest.mcpServers).length;
+  if (serverCount + Object.keys(manifest.agents).length === 0) {
+    refuse(`There is no agent or MCP server in ${paths.join(', ')}. Nothing was changed.`);
+  }
+  if (serverCount > LIMITS.mcpServersPerProject) {
+    refuse(`A project has at most ${LIMITS.mcpServersPerProject} MCP servers, and these are ${serverCount}.`);
+  }
+  const { projectId, repository } = await chosenProject(flags);
+  if (flags.dryRun) return preview(manifest, { projectId, warnings }, flags.json);
+
+  const { items } = await withStack(async (client) => {
+    // Checked here, so that a refused manifest leaves no new project behind.
+    const { project, agents } = await readProjectState(client, projectId);
+    assertBossesExist(
+      manifest,
+      agents.map(({ id }) => id),
+    );
+    if (!project) await ensureProject(client, projectId, repository);
+    return client.applyManifest({ projectId, ...manifest });
+  });
+  if (flags.json) return printJson({ projectId, warnings, items });
+  printTable(
+    ['KIND', 'NAME', 'CHANGE'],
+    items.map(({ kind, name, change }) => [KINDS[kind], oneLine(name), change]),
+  );
+  const totals = CHANGES.flatMap((change) => {
+    const amount = items.filter((item) => item.change === change).length;
+    return amount > 0 ? [`${amount} ${change}`] : [];
+  });
+  print(`Project ${projectId}: ${totals.join(', ')}.`);
+}
