@@ -46,6 +46,17 @@ function treeRows(nodes: RunNode[], indent?: string): string[][] {
   });
 }
 
+function knownCostOf(nodes: RunNode[]): number {
+  return nodes.reduce((sum, { own, subAgents }) => sum + (own.costUsd ?? 0) + knownCostOf(subAgents), 0);
+}
+
+function totalRow(tree: RunNode[]): string[] {
+  const total = totalOfTree(tree);
+  const known = knownCostOf(tree);
+  const remark = total.costUsd === null && known > 0 ? `at least ${dollars(known)}` : '';
+  return ['Total', '', '', String(total.steps), ...spendingCells(total), '', remark];
+}
+
 function describeCall({ toolName, inputPreview, status, durationMs }: ToolCallPreview): string {
   const ending = status + (durationMs === null ? '' : `, ${duration(durationMs)}`);
   return `→ ${oneLine(toolName)} ${headOf(oneLine(inputPreview), 60)} (${ending})`;
@@ -66,13 +77,12 @@ export function showRun(prefix: string, { json }: { json?: boolean }): Promise<v
   return withStack(async (client) => {
     const run = await findRun(client, prefix);
     const [tree, steps] = await Promise.all([readTree(client, run), readSteps(client, run)]);
-    const total = totalOfTree(tree);
-    if (json) return printJson({ run, tree, total, steps });
+    if (json) return printJson({ run, tree, total: totalOfTree(tree), steps });
 
     printFacts(run);
     if (run.kind !== 'prompt') return;
     const rows = treeRows(tree);
-    if (rows.length > 1) rows.push(['Total', '', '', String(total.steps), ...spendingCells(total)]);
+    if (rows.length > 1) rows.push(totalRow(tree));
     print('');
     printTable(['RUN', 'AGENT', 'STATUS', 'STEPS', ...SPENDING_HEADING, 'TOOK', 'PROMPT'], rows);
     if (steps.length === 0) return;

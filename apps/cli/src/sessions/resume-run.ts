@@ -36,13 +36,15 @@ export async function resumeRun(
   const client = await session.connect();
   const resumed = await client.resumeRun({ projectId: earlier.projectId, runId: earlier.id, prompt });
   const id = shortId(resumed.id);
+  // The conversation goes on from its last run, which may be later than the one named.
+  const before = shortId(resumed.resumedFrom ?? earlier.id);
   if (detach || process.stdout.isTTY) await session.keepUp();
   if (detach) {
     if (json) return printJson(resumed);
-    return print(`The run ${id} resumes ${shortId(earlier.id)}. Follow it with "muster logs -f ${id}".`);
+    return print(`The run ${id} resumes ${before}. Follow it with "muster logs -f ${id}".`);
   }
 
-  say(`The run ${id} resumes ${shortId(earlier.id)}.`);
+  say(`The run ${id} resumes ${before}.`);
   const run = await followOrCancel(client, resumed, json ? undefined : new TextPrinter());
   if (run.status !== 'completed') process.exitCode = EXIT.failed;
   if (json) return printJson(run);
