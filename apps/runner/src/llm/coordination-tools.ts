@@ -70,7 +70,9 @@ function spawnThrough(gateway: Gateway, name: string, checkpoints?: Checkpoints)
 /** The tools of the gateway's MCP endpoint that this run may use. */
 export async function openCoordinationTools(context: RunContext): Promise<AgentTool[]> {
   const { agent = {}, session } = context.assignment;
-  const isAnyAllowed = COORDINATION_TOOLS.some((name) => isToolAllowed(agent, [name]));
+  const isAnyAllowed = COORDINATION_TOOLS.some((name) =>
+    isToolAllowed(agent, [name, `mcp__muster__${name}`, 'mcp__muster']),
+  );
   if (!session || session.isSubAgent || !isAnyAllowed) return [];
 
   const gateway = { url: context.mcpUrl, token: session.token };

@@ -38,6 +38,9 @@ export async function askGateway<T>(
     const client = new Client({ name: 'muster-agent', version: VERSION });
     const hangUp = (): void => void client.close();
     signal.addEventListener('abort', hangUp);
+    // The SDK would wait out its timeout for an answer that can no longer come.
+    client.onerror = ({ message }): void =>
+      message.startsWith('SSE stream disconnected') ? hangUp() : undefined;
     try {
       const requestInit = { headers: { authorization: `Bearer ${token}` } };
       await client.connect(new StreamableHTTPClientTransport(new URL(url), { requestInit }));

@@ -1,0 +1,170 @@
+import { LIMITS, type MessagePart } from '@muster/contracts';
+import fc from 'fast-check';
+import type { Question } from '../model/model';
+import { ModelError } from '../model/model-error';
+import { callsOf, isPrompt, type Recorded, resultsOf } from '../rules/conversation';
+import type { AgentRun } from './agent-run';
+import { runAgent } from './run-agent';
+
+const say = (text: string): MessagePart[] => [{ type: 'text', text }];
+const calls = (...inputs: string[]): MessagePart[] =>
+  inputs.map((input, n) => ({ type: 'tool-call', callId: `call-${n}`, toolName: 'work', input }));
+const definition = { name: 'work', description: '', inputSchema: {} };
+
+/** A session whose record is a list. `script` is given the number of the step. */
+function createSession(script: (step: number, question: Question) => MessagePart[]) {
+  const record: Recorded[] = [];
+  const asked: number[] = [];
+  const worked: string[] = [];
+  /** One lease, which is lost when it tries to store more than `writes` messages. */
+  function lease(settings: Partial<AgentRun> = {}, writes = Infinity) {
+    const { runId = 'first' } = settings;
+    const call = async (input: unknown) => ({ text: String(worked.push(JSON.stringify(input))) });
+    return runAgent({
+      runId,
+      prompt: 'Go.',
+      systemPrompt: 'Be good.',
+      maxSteps: undefined,
+      history: [...record],
+      model: {
+        contextWindow: 1e6,
+        async ask(question) {
+          const step = record.at(-1)!.step + 1;
+          asked.push(step);
+          return { content: script(step, question) };
+        },
+      },
+      tools: [{ ...definition, isReadOnly: false, call }],
+      transcript: { add() {}, append() {}, endOf() {} },
+      signal: new AbortController().signal,
+      timeUp: new AbortController().signal,
+      async store(message) {
+        if (writes-- <= 0) throw new Error('Lost.');
+        record.push({ ...message, runId });
+      },
+      reportSteps: async () => undefined,
+      saveFiles: async () => undefined,
+      mask: (text) => text,
+      ...settings,
+    });
+  }
+  return { record, asked, worked, lease };
+}
+
+it('repeats no recorded step and no tool call, wherever its leases are lost', async () => {
+  const widths = fc.array(fc.integer({ min: 1, max: 3 }), { maxLength: 6 });
+  const property = fc.asyncProperty(
+    widths,
+    fc.array(fc.nat(6)),
+    fc.option(fc.integer({ min: 1, max: 6 }), { nil: undefined }),
+    async (steps, losses, maxSteps) => {
+      const { record, asked, worked, lease } = createSession((step, { areToolsOff }) => {
+        const width = areToolsOff ? 0 : (steps[step - 1] ?? 0);
+        return width
+          ? calls(...Array.from({ length: width }, (_, n) => `{"n":"${step}.${n}"}`))
+          : say('End.');
+      });
+      for (const writes of losses) await lease({ maxSteps }, writes).catch(() => undefined);
+      const outcome = await lease({ maxSteps });
+      const timesAsked = asked.length;
+
+      expect(outcome).toMatchObject({
+        status: steps.length >= (maxSteps ?? Infinity) ? 'paused' : 'completed',
+        result: { summary: 'End.', steps: Math.min(steps.length, maxSteps ?? Infinity) + 1 },
+      });
+      expect(new Set(worked).size).toBe(worked.length);
+      expect(record.filter(isPrompt)).toHaveLength(1);
+      expect(record.flatMap(resultsOf)).toHaveLength(record.flatMap(callsOf).length);
+      expect(record.map(({ position }) => position)).toEqual(record.map((_, index) => index + 1));
+      expect(await lease({ maxSteps }, 0)).toEqual(outcome);
+      expect(asked).toHaveLength(timesAsked);
+    },
+  );
+  await fc.assert(property, { seed: 1 });
+});
+
+it('starts no tool call until its answer is committed', async () => {
+  const { worked, lease } = createSession(() => calls('{}'));
+  await expect(lease({}, 2)).rejects.toThrow('Lost.');
+  expect(worked).toEqual([]);
+});
+
+it('ends a session at its last step, with a summary', async () => {
+  const { asked, lease } = createSession((step, { areToolsOff }) =>
+    areToolsOff ? say('So far.') : calls(`{"n":${step}}`),
+  );
+  await lease({ maxSteps: 300 });
+  const paused = { status: 'paused', failure: { reason: 'session_limit' } };
+
+  expect(await lease({ runId: 'second', maxSteps: 300 })).toMatchObject({
+    ...paused,
+    result: { summary: 'So far.' },
+  });
+  expect(await lease({ runId: 'third' })).toMatchObject(paused);
+  expect(asked).toHaveLength(LIMITS.sessionSteps);
+});
+
+it.each([
+  [
+    'takes no notice of spacing or the order of keys',
+    [['{"a":1,"b":2}'], ['{"b":2, "a":1}'], ['{ "a":1,"b":2}'], ['{"a":1,"b":2}']],
+    'paused',
+    2,
+  ],
+  [
+    'starts counting again after another call',
+    [['{}'], ['{}'], ['{}'], ['{"a":1}'], ['{}'], ['{}']],
+    'completed',
+    5,
+  ],
+  ['does not stop a model that has not seen the warning', [['{}', '{}', '{}', '{}', '{}']], 'completed', 2],
+])('the guard against loops %s', async (_, steps, status, timesWorked) => {
+  const { worked, lease } = createSession((step) =>
+    steps[step - 1] ? calls(...steps[step - 1]!) : say('End.'),
+  );
+  expect(await lease()).toMatchObject({ status });
+  expect(worked).toHaveLength(timesWorked);
+});
+
+it('makes a delegated call again under the same key, and does not call it unknown', async () => {
+  const { record, asked, lease } = createSession((step) => (step === 1 ? calls('{}') : say('End.')));
+  const keys: string[] = [];
+  const delegate = async (_: unknown, key: string) =>
+    keys.push(key) === 1 ? ('waiting' as const) : { text: 'Back.' };
+  const tools = [{ ...definition, delegate }];
+
+  expect(await lease({ tools })).toMatchObject({ status: 'suspended' });
+  expect(await lease({ tools })).toMatchObject({ status: 'completed' });
+  expect(keys).toEqual([keys[0], keys[0]]);
+  expect(asked).toEqual([1, 2]);
+  expect(record.flatMap(resultsOf)).toMatchObject([{ status: 'completed', output: 'Back.' }]);
+});
+
+it('records a call that the timeout interrupted as unknown, and pauses even if no summary comes', async () => {
+  const { record, lease } = createSession((step) => {
+    if (step === 1) return [...say('Starting.'), ...calls('{}')];
+    throw new ModelError({ reason: 'agent_unavailable', message: 'Down.' }, { kind: 'final' });
+  });
+  const clock = new AbortController();
+  async function call(_: unknown, signal: AbortSignal) {
+    clock.abort();
+    return { text: '', isError: signal.aborted };
+  }
+  const outcome = await lease({ timeUp: clock.signal, tools: [{ ...definition, isReadOnly: true, call }] });
+
+  expect(outcome).toMatchObject({
+    status: 'paused',
+    failure: { reason: 'timeout' },
+    result: { summary: 'Starting.' },
+  });
+  expect(record.flatMap(resultsOf)).toMatchObject([{ status: 'unknown' }]);
+});
+
+it('masks what it stores, but not what a tool is given', async () => {
+  const { record, worked, lease } = createSession((step) =>
+    step === 1 ? calls('{"a":"hush"}') : say('End.'),
+  );
+  await lease({ mask: (text) => text.replaceAll('hush', '***') });
+  expect(worked).toEqual(['{"a":"hush"}']);
+  expect(JSON.stringify(record)).not.toContain('hush');
+});
