@@ -27,6 +27,9 @@ async function main(): Promise<void> {
   } catch (error) {
     if (error instanceof CommanderError) {
       process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.badInput;
+      const problem = { code: 'invalid_input', message: error.message, faults: [] };
+      if (error.exitCode !== 0 && process.argv.includes('--json'))
+        console.log(JSON.stringify({ error: problem }));
     } else {
       const { reportError } = await import('./support/report-error');
       process.exitCode = reportError(error, { json: process.argv.includes('--json') });

@@ -8,14 +8,17 @@ import { headOf, slugify, storableText, tailOf } from './text';
 import { assertStorable, checkAgainst } from './validation';
 
 test('each misspelt field is its own fault, with the near one suggested', () => {
-  expect(checkAgainst(planTaskSchema, { id: 'a', comand: 'x', depends_on: [], zebra: 1 })).toEqual({
-    ok: false,
-    faults: [
-      { path: ['comand'], message: 'Unknown field "comand". Did you mean "command"?' },
-      { path: ['depends_on'], message: 'Unknown field "depends_on". Did you mean "dependsOn"?' },
-      { path: ['zebra'], message: 'Unknown field "zebra".' },
-    ],
-  });
+  expect(checkAgainst(planTaskSchema, { id: 'a', comand: 'x', depends_on: [], needs: [], zebra: 1 })).toEqual(
+    {
+      ok: false,
+      faults: [
+        { path: ['comand'], message: 'Unknown field "comand". Did you mean "command"?' },
+        { path: ['depends_on'], message: 'Unknown field "depends_on". Did you mean "dependsOn"?' },
+        { path: ['needs'], message: 'Unknown field "needs". Did you mean "dependsOn"?' },
+        { path: ['zebra'], message: 'Unknown field "zebra".' },
+      ],
+    },
+  );
 });
 
 test('text that PostgreSQL cannot store, and deep nesting, are refused with their place', () => {

@@ -34,13 +34,26 @@ export function didYouMean(word: string, candidates: readonly string[]): string 
   return isNear ? ` Did you mean "${candidates[folded.indexOf(nearest)]}"?` : '';
 }
 
+/** What other tools call our fields. */
+const SYNONYMS = new Map([
+  ...['run', 'script', 'cmd', 'shell'].map((word) => [word, 'command'] as const),
+  ...['needs', 'deps', 'dependencies', 'after', 'requires'].map((word) => [word, 'dependsOn'] as const),
+  ...['steps', 'jobs'].map((word) => [word, 'tasks'] as const),
+  ['name', 'title'],
+]);
+
+function suggestField(key: string, known: string[]): string {
+  const synonym = SYNONYMS.get(key.toLowerCase());
+  return didYouMean(synonym && known.includes(synonym) ? synonym : key, known);
+}
+
 function wordIssue(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === 'invalid_type' && issue.input === undefined) return 'This field is required.';
   if (issue.code !== 'unrecognized_keys') return undefined;
   const known = issue.inst instanceof z.ZodObject ? Object.keys(issue.inst.shape) : [];
   // One line for each key; `checkAgainst` splits them into one fault each.
   return issue.keys
-    .map((key) => `Unknown field ${JSON.stringify(headOf(key, 60))}.${didYouMean(key, known)}`)
+    .map((key) => `Unknown field ${JSON.stringify(headOf(key, 60))}.${suggestField(key, known)}`)
     .join('\n');
 }
 

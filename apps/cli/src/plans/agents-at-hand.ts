@@ -16,6 +16,7 @@ import {
   type PlanFile,
 } from '@muster/contracts';
 import { musterHome } from '@muster/local-stack';
+import { runnerEnvironment } from '../stack/runner-environment';
 import { canAsk, confirm } from '../support/ask';
 import { isStackChosen } from '../support/connect';
 import { CliError, EXIT } from '../support/exit';
@@ -86,7 +87,9 @@ export async function arrangeAgents(
   const needed = capabilitiesNeeded(plan, savedAgents);
   if (needed.size === 0) return plan;
   const offered = await capabilitiesOffered(client);
-  const detected = isStackChosen() ? [] : await detectAgents(thisMachine());
+  // What counts is the login that the runner has, which decides who is billed.
+  const env = client ? runnerEnvironment().env : process.env;
+  const detected = isStackChosen() ? [] : await detectAgents({ ...thisMachine(), env });
 
   // Every runner has the built-in agent, and a local one is about to start.
   if (!client) offered.add('llm');

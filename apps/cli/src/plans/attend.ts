@@ -1,15 +1,16 @@
 import type { MusterClient } from '@muster/client';
-import { isFinished, type Plan, type PlanSummary } from '@muster/contracts';
+import { isFinished, type Plan, type PlanSummary, type Submission } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { canAsk, choose } from '../support/ask';
 import { EXIT } from '../support/exit';
 import { addressOf, shortId } from '../support/find';
 import { printJson, say } from '../support/output';
 import { followPlan } from './follow';
-import { LineView } from './view/line-view';
-import { describeEnding } from './view/ending';
-import { TreeView } from './view/tree-view';
 import type { StackSession } from './stack-session';
+import { describeEnding } from './view/ending';
+import { LineView } from './view/line-view';
+import { TreeView } from './view/tree-view';
+import { markFinishedWork } from './write-back';
 
 const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 const CANCEL_PATIENCE_MS = 15_000;
@@ -79,7 +80,12 @@ function detach(plan: Plan, stream: NodeJS.WriteStream): void {
 }
 
 /** Follows a plan to its end or until the user leaves, reports how it stands, and sets the exit code. */
-export async function attend(session: StackSession, submitted: Plan, flags: AttendFlags): Promise<Plan> {
+export async function attend(
+  session: StackSession,
+  submitted: Plan,
+  flags: AttendFlags,
+  origin: Submission | null = submitted.origin,
+): Promise<void> {
   const client = await session.connect();
   const stream = flags.json ? process.stderr : process.stdout;
   if (flags.detach || stream.isTTY) await session.keepUp();
@@ -104,7 +110,7 @@ export async function attend(session: StackSession, submitted: Plan, flags: Atte
 
   if (isFinished(plan.status)) stream.write(await describeEnding(client, plan, stream));
   else detach(plan, stream);
+  if (isFinished(plan.status)) await markFinishedWork(plan, origin);
   if (flags.json) printJson(plan);
   if (plan.status !== 'completed' && !flags.detach) process.exitCode = EXIT.failed;
-  return plan;
 }

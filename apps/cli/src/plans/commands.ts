@@ -21,7 +21,7 @@ export function addPlanCommands(program: Command): void {
     .option('--verify <command>', 'a check that every task must pass; may be repeated', repeated)
     .option(...TAG)
     .option(...UNTIL)
-    .addOption(new Option('--write-back', 'mark finished tasks in the file').conflicts('detach'))
+    .option('--write-back', 'mark finished tasks in the file when the plan ends')
     .option('--dry-run', 'only read and check the file')
     .option(...DETACH)
     .option('--new', "start a new plan even if this file's last one is unfinished")
@@ -52,12 +52,13 @@ export function addPlanCommands(program: Command): void {
 
   program
     .command('resume')
-    .description('Go on with a paused plan, and follow it.')
-    .argument(...PLAN)
+    .description("Go on with a paused plan, or with an agent's conversation, and follow it.")
+    .argument('[id]', "a plan's or a run's id, or the start of it (default: the latest plan)")
+    .argument('[prompt]', 'for a run: what to tell the agent (default: to go on)')
     .option(...DETACH)
     .option(...JSON_FLAG)
-    .action(async (plan: string | undefined, flags: FollowFlags) =>
-      (await import('./steer')).resume(plan, flags),
+    .action(async (id: string | undefined, prompt: string | undefined, flags: FollowFlags) =>
+      (await import('./steer')).resume(id, prompt, flags),
     );
 
   program

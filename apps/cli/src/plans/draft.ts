@@ -13,8 +13,9 @@ import {
 import { hasRevision, inspectRepository, type RepositoryInfo } from '@muster/git';
 import { applyProjectFile, checkPlan } from '@muster/plans';
 import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { dirname, parse } from 'node:path';
+import { dirname, join, parse } from 'node:path';
 import { CliError, EXIT } from '../support/exit';
 import { projectIdFor } from '../support/project';
 import { FileError } from '../support/report-error';
@@ -28,6 +29,7 @@ export interface DraftFlags {
   project?: string;
   agent?: string;
   verify?: string[];
+  writeBack?: boolean;
 }
 
 /** A plan file with the flags and `muster.yaml` applied, ready to be checked against its project. */
@@ -75,6 +77,20 @@ function withFlags(plan: PlanFile, { agent, verify = [] }: DraftFlags): PlanFile
   };
 }
 
+/** spec-kit's prompts point to the files beside the task list, which are often not committed yet. */
+function withSpecFiles(
+  copy: string[] | undefined,
+  source: SourceFile,
+  { format }: ReadSource,
+  repository?: RepositoryInfo,
+): string[] | undefined {
+  const folder = dirname(source.options.fileName);
+  if (format !== 'spec-kit' || !repository?.root || folder.startsWith('..')) return copy;
+  const names = ['spec.md', 'plan.md', 'research.md', 'data-model.md', 'quickstart.md', 'contracts'];
+  const present = names.filter((name) => existsSync(join(dirname(source.path), name)));
+  return [...(copy ?? []), ...present.map((name) => join(folder, name))];
+}
+
 function checkFlags({ verify = [], repo }: DraftFlags): void {
   if (verify.some((command) => command.trim() === ''))
     throw new CliError('--verify needs a command.', EXIT.badInput);
@@ -109,9 +125,16 @@ export async function draftPlan(
   const defaults = await readDefaults(repository?.root ?? process.cwd(), source);
 
   const name = read.plan.name ?? parse(source.path).name.slice(0, LIMITS.title);
-  const plan = { ...withFlags(applyProjectFile(read.plan, defaults), flags), name, repo: repository?.url };
+  const merged = withFlags(applyProjectFile(read.plan, defaults), flags);
+  const plan = {
+    ...merged,
+    name,
+    repo: repository?.url,
+    copy: withSpecFiles(merged.copy, source, read, repository),
+  };
   const digest = createHash('sha256').update(JSON.stringify(plan)).digest('hex');
-  const origin = { hostname: hostname(), directory: process.cwd(), file: source.path, digest };
+  const writeBack = flags.writeBack ? { tag: source.options.tag } : undefined;
+  const origin = { hostname: hostname(), directory: process.cwd(), file: source.path, digest, writeBack };
   const projectId = projectIdFor(flags.project, repository);
   return { source, read, plan: { ...plan, origin }, projectId, repository, flags };
 }

@@ -1,7 +1,8 @@
 import type { Plan } from '@muster/contracts';
 import { readConnection } from '@muster/local-stack';
-import { findStack } from '../support/connect';
-import { count, print, printJson } from '../support/output';
+import { environmentWarnings, runnerEnvironment } from '../stack/runner-environment';
+import { findStack, isStackChosen } from '../support/connect';
+import { count, print, printJson, say } from '../support/output';
 import { ensureProject } from '../support/project';
 import { arrangeAgents } from './agents-at-hand';
 import { attend, type AttendFlags } from './attend';
@@ -13,15 +14,14 @@ import {
   draftPlan,
   readProjectState,
 } from './draft';
+import { unmergedEarlierBranch } from './earlier-branch';
 import { previewOf } from './preview';
 import { SourceFile, type SourceFlags, warn } from './source-file';
 import { StackSession } from './stack-session';
 import { goOnWithUnfinished } from './unfinished';
-import { markFinishedWork } from './write-back';
 
 export interface RunFlags extends SourceFlags, DraftFlags, AttendFlags {
   dryRun?: boolean;
-  writeBack?: boolean;
   new?: boolean;
   slots?: number;
   port?: number;
@@ -40,6 +40,7 @@ function cautionsAbout({ plan, repository, read }: Draft, flags: RunFlags, isSta
     isStackUp &&
       (flags.slots ?? flags.port) !== undefined &&
       'A stack is already up, so --slots and --port change nothing. Run "muster down" first, or add a runner.',
+    ...(isStackUp && !isStackChosen() ? environmentWarnings(runnerEnvironment(), openPrompts > 0) : []),
   ].filter((caution) => typeof caution === 'string');
 }
 
@@ -80,7 +81,10 @@ async function submit(draft: Draft, session: StackSession, flags: RunFlags): Pro
   const unfinished = flags.new ? undefined : await goOnWithUnfinished(client, draft);
   if (unfinished) return unfinished;
   if (!state.project) await ensureProject(client, projectId, draft.repository);
-  return client.createPlan({ projectId, plan });
+  const branch = await unmergedEarlierBranch(client, draft);
+  if (branch)
+    say(`Going on with the branch ${branch}, which holds this file's finished tasks and is not merged yet.`);
+  return client.createPlan({ projectId, plan: { ...plan, branch: branch ?? plan.branch } });
 }
 
 export async function run(file: string, flags: RunFlags): Promise<void> {
@@ -90,9 +94,10 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
   const { slots, port, yes } = flags;
   const session = new StackSession(await findStack(), { slots, port, yes });
   try {
-    const submitted = await submit(await draftPlan(source, flags, session.client), session, flags);
-    const plan = await attend(session, submitted, flags);
-    if (flags.writeBack) await markFinishedWork(source, plan);
+    const draft = await draftPlan(source, flags, session.client);
+    const plan = await submit(draft, session, flags);
+    // A plan that is taken up again may have been started without --write-back.
+    await attend(session, plan, flags, flags.writeBack ? draft.plan.origin : plan.origin);
   } finally {
     await session.end();
   }

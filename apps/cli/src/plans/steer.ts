@@ -1,5 +1,6 @@
 import type { MusterClient } from '@muster/client';
 import type { Plan } from '@muster/contracts';
+import { resumeRun } from '../sessions/resume-run';
 import { findStack, withStack } from '../support/connect';
 import { CliError, EXIT } from '../support/exit';
 import { addressOf, findPlan, lookUpPlan, lookUpRun, shortId } from '../support/find';
@@ -11,22 +12,42 @@ export type FollowFlags = AttendFlags;
 
 type Action = (client: MusterClient, plan: Plan) => Plan | Promise<Plan>;
 
-async function actAndAttend(prefix: string | undefined, flags: FollowFlags, action: Action): Promise<void> {
+async function inSession(
+  action: (session: StackSession, client: MusterClient) => Promise<void>,
+): Promise<void> {
   const session = new StackSession(await findStack(), {});
   try {
-    const client = await session.connect();
-    await attend(session, await action(client, await findPlan(client, prefix)), flags);
+    await action(session, await session.connect());
   } finally {
     await session.end();
   }
+}
+
+function actAndAttend(prefix: string | undefined, flags: FollowFlags, action: Action): Promise<void> {
+  return inSession(async (session, client) =>
+    attend(session, await action(client, await findPlan(client, prefix)), flags),
+  );
 }
 
 export function watch(prefix: string | undefined, flags: FollowFlags): Promise<void> {
   return actAndAttend(prefix, { ...flags, isBystander: true }, (_client, plan) => plan);
 }
 
-export function resume(prefix: string | undefined, flags: FollowFlags): Promise<void> {
-  return actAndAttend(prefix, flags, (client, plan) => client.resumePlan(addressOf(plan)));
+export function resume(
+  prefix: string | undefined,
+  prompt: string | undefined,
+  flags: FollowFlags,
+): Promise<void> {
+  return inSession(async (session, client) => {
+    const run =
+      prefix === undefined || (await lookUpPlan(client, prefix))
+        ? undefined
+        : await lookUpRun(client, prefix);
+    if (run) return resumeRun(session, run, prompt, flags);
+    if (prompt !== undefined)
+      throw new CliError(`There is no run "${prefix}". "muster runs" lists their ids.`, EXIT.badInput);
+    return attend(session, await client.resumePlan(addressOf(await findPlan(client, prefix))), flags);
+  });
 }
 
 export function retry(prefix: string | undefined, flags: FollowFlags): Promise<void> {

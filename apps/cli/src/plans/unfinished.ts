@@ -33,7 +33,7 @@ export async function goOnWithUnfinished(
 ): Promise<Plan | undefined> {
   const [earlier] = (await client.searchPlans({ projectId, file: plan.origin?.file, limit: 1 })).items;
   if (!earlier || earlier.status === 'completed') return undefined;
-  if (!(await wantsToGoOn(earlier, earlier.digest !== plan.origin?.digest))) return undefined;
+  if (!(await wantsToGoOn(earlier, earlier.origin?.digest !== plan.origin?.digest))) return undefined;
   if (earlier.status === 'running') return client.getPlan(addressOf(earlier));
   return earlier.status === 'paused'
     ? client.resumePlan(addressOf(earlier))

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { slots, wholeNumber } from '../support/arguments';
+import { port, slots } from '../support/arguments';
 import type { UpFlags } from './up';
 
 const YES = ['-y, --yes', 'install missing servers without asking'] as const;
@@ -9,7 +9,7 @@ export function addStackCommands(program: Command): void {
     .command('up')
     .description('Start the local stack: PostgreSQL, NATS, Redis, the services and a runner.')
     .option('-d, --detach', 'return once it is ready, and leave it running')
-    .option('--port <n>', 'the port of the API; 0 picks a free one (default: 8765)', wholeNumber(0, 65_535))
+    .option('--port <n>', 'the port of the API; 0 picks a free one (default: 8765)', port)
     .option('--slots <n>', 'how many runs the runner takes at once (default: 4)', slots)
     .option('--no-runner', 'start no runner')
     .option('--split', 'run each service in a process of its own')

@@ -9,6 +9,7 @@ import {
   stopLocalStack,
 } from '@muster/local-stack';
 import { say } from '../support/output';
+import { rememberRunnerEnvironment } from './runner-environment';
 import { installMissingServers } from './setup';
 
 export const DEFAULT_SLOTS = 4;
@@ -24,6 +25,7 @@ export async function ensureStack(options: StackOptions, yes?: boolean): Promise
       say('Stopping what is left of a stack whose supervisor died.');
     say(`Starting the local stack in ${home}`);
   });
+  if (launch.supervisor) rememberRunnerEnvironment();
   ownSupervisor = launch.supervisor ?? ownSupervisor;
   return launch;
 }

@@ -1,9 +1,10 @@
 import type { Assignment, McpServers } from '@muster/contracts';
 import type { StartedRun } from './leases.repository';
 
-/** A run as its runner gets it. Field by field, so that nothing else of the request leaks out. */
+/** A run as its runner gets it, without what served only to schedule it. */
 export function toAssignment(run: StartedRun, token: string, mcpServers: McpServers): Assignment {
-  const { projectId, work, env, timeoutSeconds, labels, origin, directory, workspace, lineage } = run.request;
+  const { id, priority, demands, continues, follows, keepsSlot, lineage, timeoutSeconds, ...job } =
+    run.request;
   const session = {
     id: run.sessionId,
     runNumber: run.runNumber,
@@ -13,11 +14,13 @@ export function toAssignment(run: StartedRun, token: string, mcpServers: McpServ
     mcpServers,
   };
   return {
-    ...{ runId: run.id, fence: run.fence, projectId, work, env, labels, origin, directory, workspace },
+    ...job,
+    runId: id,
+    fence: run.fence,
     // A timeout of zero would read as none.
     timeoutSeconds: run.secondsLeft === null ? timeoutSeconds : Math.max(1, Math.ceil(run.secondsLeft)),
     agent: run.agent ?? undefined,
     landing: run.landing ?? undefined,
-    session: work.kind === 'prompt' ? session : undefined,
+    session: job.work.kind === 'prompt' ? session : undefined,
   };
 }

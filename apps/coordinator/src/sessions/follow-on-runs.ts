@@ -13,6 +13,17 @@ export interface StoredRun extends RunRow {
 
 const DEFAULT_RESUME_PROMPT = 'Continue your work from where you stopped.';
 
+/** What a run passes on to those that come from it: its project, its priority, and where and with what it works. */
+function heritageOf({
+  projectId,
+  priority,
+  env,
+  origin,
+  directory,
+}: RunOrder): Omit<RunOrder, 'id' | 'work' | 'demands'> {
+  return { projectId, priority, env, origin, directory };
+}
+
 /** Why a run cannot be resumed, if so. `latest` is the last run of its session. */
 export function resumeObstacle(run: RunRow, latest: RunRow): string | undefined {
   if (run.kind !== 'prompt') return `The run ${run.id} is a ${run.kind}, and has no conversation to resume.`;
@@ -28,10 +39,12 @@ export function resumingRun(
   prompt: string | undefined,
   timeoutSeconds?: number,
 ): RunOrder {
-  const { projectId, priority, demands, env, origin, directory, workspace, lineage } = latest.request;
+  const { demands, workspace, lineage } = latest.request;
   const executorSessionId = latest.result?.executorSessionId ?? lineage?.executorSessionId;
   return {
-    ...{ id, projectId, priority, demands, env, origin, directory },
+    ...heritageOf(latest.request),
+    id,
+    demands,
     work: { kind: 'prompt', prompt: prompt ?? DEFAULT_RESUME_PROMPT, agentId: latest.agentId ?? undefined },
     timeoutSeconds: timeoutSeconds ?? latest.request.timeoutSeconds,
     follows: latest.id,
@@ -80,9 +93,11 @@ export function subAgentRun({ id, parent, agent, request, startFrom, resumes }: 
     return { ...order, continues: true, lineage: { ...fresh, ...order.lineage, ...family } };
   }
 
-  const { projectId, priority, env, origin, directory, workspace, demands } = parent.request;
+  const { workspace, demands } = parent.request;
   return {
-    ...{ id, projectId, priority, env, origin, directory, timeoutSeconds },
+    ...heritageOf(parent.request),
+    id,
+    timeoutSeconds,
     work: { kind: 'prompt', prompt: request.task, agentId: agent.id },
     // A repository on a local path can be reached from its own host only.
     demands: workspace && isLocalRepository(workspace.url) ? { hostname: demands.hostname } : {},

@@ -62,9 +62,12 @@ test("retries back off, and keep the failure's output for the next attempt", () 
   expect(it.fail('exit_code').progress).toMatchObject({ status: 'failed', attempts: 9, error: 'exit_code' });
 });
 
-test('a failure that another attempt cannot mend is not retried', () => {
-  expect(task({ retries: 2 }).fail('not_logged_in').progress.status).toBe('failed');
-});
+test.each(['not_logged_in', 'usage_limit'])(
+  '%s, which another attempt cannot mend, is not retried',
+  (reason) => {
+    expect(task({ retries: 2 }).fail(reason).progress.status).toBe('failed');
+  },
+);
 
 test('a task sent back holds its turn and uses no retry, a bounded number of times', () => {
   const it = task().pass().pass().grant();

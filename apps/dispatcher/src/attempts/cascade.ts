@@ -77,7 +77,9 @@ export class Cascade {
     const withdrawn: string[] = [];
     const happenings: Happening[] = [];
 
-    for (const { plan, task, effects } of changes) {
+    // Runs reach the coordinator in batches, and the first to arrive take the free slots.
+    const byPriority = changes.toSorted((a, b) => b.task.outline.priority - a.task.outline.priority);
+    for (const { plan, task, effects } of byPriority) {
       const scope = { projectId: plan.projectId, planId: plan.id };
       for (const effect of effects) {
         if (effect.type === 'start-run') {

@@ -5,8 +5,8 @@ export const MAX_SEND_BACKS = 3;
 export const MAX_STAGE_REPEATS = 2;
 const MAX_BACK_OFF_SECONDS = 60;
 
-/** Another attempt would meet the same end, until a person acts. */
-const HOPELESS: readonly FailureReason[] = ['runner_lost', 'agent_not_found', 'not_logged_in'];
+/** Another attempt would meet the same end, until a person acts or hours have passed. */
+const HOPELESS: readonly FailureReason[] = ['runner_lost', 'agent_not_found', 'not_logged_in', 'usage_limit'];
 
 export type Remedy = 'repeat-stage' | 'send-back' | 'repair' | 'retry' | 'give-up';
 

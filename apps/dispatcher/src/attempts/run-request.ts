@@ -78,7 +78,7 @@ export function runRequestFor(
     env: feedback ? { ...spec.env, MUSTER_LAST_FAILURE: failureText(feedback.failure) } : spec.env,
     timeoutSeconds: spec.timeoutSeconds,
     labels: { planId: plan.id, taskId: task.id, taskKey: task.key, attempt: progress.attempts },
-    origin,
+    origin: origin && { hostname: origin.hostname, directory: origin.directory },
     directory: place?.directory,
     workspace: workspaceOf(plan, task),
     continues: stage !== spec.stages[0] || progress.turn === 'held',

@@ -31,8 +31,7 @@ function recordOf(projectId: string, file: PlanFile): PlanRecord {
     projectId,
     name,
     settings: {
-      origin: origin && { hostname: origin.hostname, directory: origin.directory },
-      digest: origin?.digest,
+      origin,
       repository: url ? { url, base, branch, setup, copy } : undefined,
       defaults,
       repairer: repairerOf(file),
@@ -59,7 +58,7 @@ export function layOutPlan(projectId: string, file: PlanFile): PlanLayout {
     );
   }
   const open = [...byKey.keys()].filter(isOpen);
-  if (checks.verify.length > 0 && open.length > 0) {
+  if (checks.verify.length > 0) {
     const final = { id: FINAL_CHECKPOINT, title: 'Final checks', after: [] };
     byKey.set(final.id, checkpointTask(plan, final, { ...checks, done: false }));
     waitsFor.set(final.id, open);

@@ -1,9 +1,8 @@
-import type { Origin, PlanFile, PlanStatus } from '@muster/contracts';
+import type { PlanFile, PlanStatus, Submission } from '@muster/contracts';
 
 /** What a plan's tasks share. */
 export interface PlanSettings {
-  origin?: Origin;
-  digest?: string;
+  origin?: Submission;
   repository?: { url: string; base?: string; branch: string; setup: string[]; copy: string[] };
   defaults: NonNullable<PlanFile['defaults']>;
   /** What repairs a red checkpoint. */

@@ -5,7 +5,7 @@ import type { PlanRecord } from './plan-record';
 
 const COUNTED = "FROM tasks WHERE plan_id = plans.id AND kind IN ('task', 'repair')";
 const SUMMARY = `id, project_id, name, status, settings->'repository'->>'url' AS repo,
-  settings->'repository'->>'branch' AS branch, base_commit, file, settings->>'digest' AS digest, version, created_at, finished_at,
+  settings->'repository'->>'branch' AS branch, base_commit, settings->'origin' AS origin, version, created_at, finished_at,
   (SELECT count(*) ${COUNTED}) AS task_count, (SELECT count(*) ${COUNTED} AND status = 'completed') AS completed_count`;
 
 @Injectable()

@@ -54,10 +54,7 @@ export class PlansService {
       await this.tasks.insert(tx, tasks, links, plan.mergeQueue);
       const data = await this.summary(tx, { projectId, planId: plan.id });
       await this.outbox.add(tx, [{ type: 'plan.created', projectId, planId: plan.id, data }]);
-      // Runs reach the coordinator in batches, and the first to arrive take the free slots.
-      const ready = tasks
-        .filter(({ unmet }) => unmet === 0)
-        .sort((a, b) => b.outline.priority - a.outline.priority);
+      const ready = tasks.filter(({ unmet }) => unmet === 0);
       await this.attempts.tell(
         tx,
         ready.map((task) => ({ task, event: { type: 'unblocked' } })),

@@ -28,6 +28,7 @@ export interface TaskRecord {
 
 export type ShownTask = Omit<TaskRecord, 'spec'>;
 
+/** Leaves out the bookkeeping that only the dispatcher needs. */
 export function toTask({
   id,
   projectId,
@@ -39,10 +40,7 @@ export function toTask({
   version,
   createdAt,
 }: ShownTask): Task {
-  const { status, attempts, stage, waitingFor, runId, stageRunId, verified, result, error } = progress;
-  return {
-    ...{ id, projectId, planId, key, kind, ...outline },
-    ...{ status, attempts, stage, waitingFor, runId, stageRunId, verified, result, error },
-    ...{ version, createdAt, startedAt: progress.startedAt, completedAt: progress.completedAt },
-  };
+  const { used, awaitedRun, awaitedTimerId, turn, queuedAt, isCancelling, workedAt, feedback, ...shown } =
+    progress;
+  return { id, projectId, planId, key, kind, ...outline, ...shown, version, createdAt };
 }

@@ -85,6 +85,16 @@ export const projectFileSchema = z.strictObject({
 });
 export type ProjectFile = z.infer<typeof projectFileSchema>;
 
+export const submissionSchema = originSchema.extend({
+  file: z.string().max(4096).optional(),
+  digest: z.string().max(100).optional().describe('Tells whether the file has changed since.'),
+  writeBack: z
+    .strictObject({ tag: z.string().max(500).optional() })
+    .optional()
+    .describe('Whoever follows the plan to its end on that host marks finished tasks in the file.'),
+});
+export type Submission = z.infer<typeof submissionSchema>;
+
 export const planFileSchema = z.strictObject({
   name: textSchema(LIMITS.title).optional(),
   description: z.string().max(10_000).optional(),
@@ -102,10 +112,7 @@ export const planFileSchema = z.strictObject({
     .min(1, 'The plan has no tasks.')
     .max(LIMITS.planTasks, `A plan has at most ${LIMITS.planTasks} tasks.`),
   checkpoints: z.array(planCheckpointSchema).max(1000).optional(),
-  origin: originSchema
-    .extend({ file: z.string().max(4096).optional(), digest: z.string().max(100).optional() })
-    .optional()
-    .describe('Set by the command line: where the plan was submitted from.'),
+  origin: submissionSchema.optional().describe('Set by the command line: where the plan was submitted from.'),
 });
 
 /** A plan as it is written. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { slugSchema, timestampSchema, uuidSchema } from './common';
+import { submissionSchema } from './plan-file';
 import { runResultSchema } from './run';
 
 export const TASK_STATUSES = [
@@ -64,8 +65,7 @@ export const planSummarySchema = z.object({
   repo: z.string().nullable(),
   branch: z.string().nullable(),
   baseCommit: z.string().nullable().describe("Where the plan's branch stood when the plan began."),
-  file: z.string().nullable().describe('The file that it was submitted from.'),
-  digest: z.string().nullable().describe('Tells whether that file has changed since.'),
+  origin: submissionSchema.nullable().describe('Where it was submitted from.'),
   taskCount: z.number(),
   completedCount: z.number(),
   version: z.number(),

@@ -53,6 +53,8 @@ function verdictLines(plan: Plan, { green, red, yellow }: Colors): string[] {
   const byStatus = groupBy(plan.tasks, ({ status }) => status);
   const totals = [...byStatus].map(([status, tasks]) => `${tasks.length} ${status}`).join(', ');
   const verdict = (plan.status === 'completed' ? green : red)(`Plan ${plan.status}`);
+  const redStep = plan.steps.find(({ status }) => status === 'failed');
+  if (redStep) return ['', `${verdict} at "${oneLine(redStep.title)}". Its tasks: ${totals}.`];
   const unverified = plan.tasks.filter(isUnverified).map(({ key }) => oneLine(key));
   const keys =
     unverified.slice(0, MAX_KEYS_SHOWN).join(', ') + (unverified.length > MAX_KEYS_SHOWN ? ', …' : '');
@@ -73,10 +75,17 @@ function commandLines(plan: Plan, failed: Task[], { dim }: Colors): string[] {
   if (plan.repo && plan.branch && plan.baseCommit) {
     commands.push(['Diff', `muster diff ${id}`]);
     const take = isLocalRepository(plan.repo) ? 'git merge' : `git pull ${shellWord(plan.repo)}`;
-    if (plan.status === 'completed') commands.push(['Take it', `${take} ${shellWord(plan.branch)}`]);
+    const hasLanded = plan.tasks.some(({ result }) => result?.commit !== result?.baseCommit);
+    const isOwnBranch = plan.branch.startsWith('muster/');
+    if (plan.status === 'completed' && hasLanded && isOwnBranch)
+      commands.push(['Take it', `${take} ${shellWord(plan.branch)}`]);
   }
   if (plan.status !== 'completed') commands.push(['Retry', `muster retry ${id}`]);
-  return commands.map(([label = '', command]) => `  ${dim(label.padEnd(8))}${command}`);
+  // Under npx the bare name is not on the user's PATH.
+  const program = process.env.npm_command === 'exec' ? 'npx muster' : 'muster';
+  return commands.map(
+    ([label = '', command = '']) => `  ${dim(label.padEnd(8))}${command.replace(/^muster/, program)}`,
+  );
 }
 
 /** How a finished plan went, and the commands to review it and to retry it. */

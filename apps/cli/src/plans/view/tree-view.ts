@@ -11,7 +11,7 @@ import { fitRows, type TreeRow, treeRows } from './tree-rows';
 const FRAME_MS = 120;
 const SPINNER = '⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏';
 /** The headline, the totals, a notice, and the cursor's line. */
-const OTHER_LINES = 5;
+const OTHER_LINES = 6;
 
 /** For a terminal: the tasks as a tree, redrawn in place. */
 export class TreeView implements PlanView {
@@ -50,12 +50,15 @@ export class TreeView implements PlanView {
 
   private render(): void {
     if (!this.plan) return;
-    const { summary, tasks, outage } = this.plan;
+    const { summary, tasks, stuck, outage } = this.plan;
     const { bold, dim, yellow } = this.colors;
     this.frame += 1;
     this.rows ??= treeRows([...tasks.values()].filter(isWorthShowing));
     const shown = fitRows(this.rows, Math.max(3, (this.stream.rows || 24) - OTHER_LINES));
-    const labels = shown.map(({ task, guide }) => `${dim(guide)}${this.iconOf(task)} ${this.nameOf(task)}`);
+    const width = (this.stream.columns || 80) - 1;
+    const labels = shown.map(({ task, guide }) =>
+      truncate(`${dim(guide)}${this.iconOf(task)} ${this.nameOf(task)}`, Math.ceil(width * 0.55)),
+    );
     const labelWidth = Math.max(0, ...labels.map((label) => stringWidth(label)));
 
     const lines = [
@@ -65,9 +68,16 @@ export class TreeView implements PlanView {
         return `${label}${' '.repeat(labelWidth - stringWidth(label))}  ${this.describe(task)}`;
       }),
       ...(isFinished(summary.status) ? [] : [dim(this.totals(this.plan, this.rows.length - shown.length))]),
-      ...(outage ? [yellow(`Waiting for the stack to come back. ${oneLine(outage)}`)] : []),
-    ];
-    this.draw(lines.map((line) => truncate(line, (this.stream.columns || 80) - 1)).join('\n'));
+    ].map((line) => truncate(line, width));
+    // What asks something of the user is shown whole.
+    const held = shown.find(
+      ({ task }) => task.stage === 'merge' && task.waitingFor?.includes('checked out'),
+    )?.task;
+    const notice = outage
+      ? `Waiting for the stack to come back. ${outage}`
+      : ([...stuck.values()][0] ?? held?.waitingFor);
+    if (notice && !isFinished(summary.status)) lines.push(yellow(oneLine(notice)));
+    this.draw(lines.join('\n'));
   }
 
   private nameOf({ key, title, kind }: Task): string {
