@@ -87,8 +87,8 @@ export class TreeView implements PlanView {
 
   private iconOf({ status, waitingFor }: Task): string {
     const { green, red, cyan, yellow, dim } = this.colors;
-    if (status === 'completed') return green('✔');
-    if (status === 'failed') return red('✖');
+    if (status === 'completed') return green('✓');
+    if (status === 'failed') return red('✗');
     if (status === 'cancelled') return dim('–');
     if (waitingFor) return yellow('◌');
     return status === 'in-progress' ? cyan(SPINNER[this.frame % SPINNER.length]) : dim('·');
