@@ -231,7 +231,7 @@ describe.each(WIRE_FORMATS)('in the %s format', (provider) => {
     const last = await sandbox.muster(['resume', short(second), 'Finish now']);
     expect(last.exitCode).toBe(0);
     expect(last.stdout).toMatch(
-      new RegExp(`^Finished\\.\nThe run \\w+ completed\\.\n${second.stepCount + 1} steps in all`),
+      new RegExp(`^Finished\\.\nThe run \\w+ completed\\.\n100 tokens .* ${second.stepCount + 1} steps`),
     );
     expect(server.requests.at(-1)!.prompt).toContain('Read every page');
 

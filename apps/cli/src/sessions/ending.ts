@@ -3,13 +3,13 @@ import { dollars, tokens } from '../inspect/spending';
 import { shortId } from '../support/find';
 import { count, plain } from '../support/output';
 
-/** Such as `3 steps in all · 1,200 tokens in, 80 out · $0.0048`. Empty if nothing was reported. */
+/** Such as `1,200 tokens in, 80 out · $0.0048 · 3 steps in the session`. Empty if nothing was reported. */
 export function describeEffort({ stepCount, result }: Run): string {
   const { inputTokens = null, outputTokens = null, costUsd = null } = result?.usage ?? {};
   return [
-    stepCount > 0 && `${count(stepCount, 'step')} in all`,
     inputTokens !== null && `${tokens(inputTokens)} tokens in, ${tokens(outputTokens)} out`,
     result?.usage && (costUsd === null ? 'cost unknown' : dollars(costUsd)),
+    stepCount > 0 && `${count(stepCount, 'step')} in the session`,
   ]
     .filter(Boolean)
     .join(' · ');
