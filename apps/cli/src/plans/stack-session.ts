@@ -38,11 +38,16 @@ export class StackSession {
     }
   }
 
-  /** Another `muster run` may have found this stack answering. */
+  /** Another command may have found this stack answering, and started work on it. */
   private async isUsedByOthers(client: MusterClient, since: string): Promise<boolean> {
-    const latest = await client
-      .searchPlans({ status: 'running', limit: 1 }, { retryForMs: 0 })
-      .catch(() => undefined);
-    return latest?.items.some(({ createdAt }) => createdAt >= since) ?? false;
+    const once = { retryForMs: 0 };
+    const latest = await Promise.all([
+      client.searchPlans({ status: 'running', limit: 1 }, once),
+      client.searchRuns({ limit: 50 }, once),
+    ]).catch(() => undefined);
+    if (!latest) return false;
+    const [plans, runs] = latest;
+    const loneRuns = runs.items.filter((run) => !run.planId && !run.finishedAt && !run.cancelRequested);
+    return [...plans.items, ...loneRuns].some(({ createdAt }) => createdAt >= since);
   }
 }
