@@ -365,6 +365,16 @@ describe.each(WIRE_FORMATS)('over the wire format of %s', (provider) => {
       expect(calls.filter(({ status }) => status === 'running' || status === 'completed')).toEqual([]);
     });
 
+    it('can be cancelled while a tool runs, and leaves no call open', async () => {
+      const { run } = await start(inTurn(shell(`echo begun > ${provider}.begun; sleep 600`)));
+      await eventually(() => fileText(`${provider}.begun`));
+      await stack.client.cancelRun({ projectId, runId: run.id });
+      expect(await outcomeOf(run)).toMatchObject({
+        run: { status: 'cancelled' },
+        calls: [{ status: 'unknown' }],
+      });
+    });
+
     it('can be cancelled while the model is silent', async () => {
       const { run, model } = await start(never);
       await eventually(() => expect(requestsTo(model)).toHaveLength(1));

@@ -40,8 +40,9 @@ async function absorb(
 ): Promise<string | undefined> {
   const { status, commit, base_commit: baseCommit } = result;
   if (!checkpoints || !commit || !baseCommit || commit === baseCommit) return undefined;
-  if (status !== 'completed')
-    return 'Its changes are not in your working folder, because it did not complete.';
+  // A resumed sub-agent reports only what it changes from then on, so a paused one's work is taken now.
+  if (status !== 'completed' && status !== 'paused')
+    return 'Its changes so far were not applied to your files, and resuming it will not apply them.';
   const { conflict } = await checkpoints.absorb({ commit, baseCommit });
   return conflict === undefined
     ? 'Its changes are now in your working folder.'

@@ -24,7 +24,7 @@ function isOutage(error: unknown): boolean {
   if (error instanceof StreamableHTTPError) return (error.code ?? 500) >= 500;
   if (error instanceof McpError) return PASSING_ERRORS.includes(error.code);
   // How `fetch` reports a connection that failed.
-  return error instanceof TypeError;
+  return messageOf(error).includes('fetch failed');
 }
 
 /** Makes a request that is safe to repeat, through an outage of some minutes. The endpoint keeps no session. */

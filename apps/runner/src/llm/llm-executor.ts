@@ -1,10 +1,9 @@
 import {
+  checkpointToRestore,
   composeSystemPrompt,
   type Conversation,
-  createToolPool,
-  lastCheckpoint,
-  openModel,
-  runAgent,
+  type Engine,
+  loadEngine,
   type ToolPool,
 } from '@muster/agent';
 import { type Executor, type RunContext, type RunnerLog, Secrets } from '@muster/client/runner';
@@ -50,20 +49,22 @@ function outlivingRun(context: RunContext, directory: string): RunContext {
 
 async function execute(
   context: RunContext,
-  pool: ToolPool,
-  { processes, env }: LlmExecutorOptions,
+  { processes, env, engine, pool }: LlmExecutorOptions & { engine: Engine; pool: ToolPool },
 ): Promise<Outcome> {
   const { assignment, directory, signal, checkpoints } = context;
-  const { runId, projectId, work, agent, session } = assignment;
+  const { runId, projectId, work, agent, session, workspace } = assignment;
   if (work.kind !== 'prompt' || !agent || !session)
     throw new Error('The llm executor takes a prompt for an agent.');
-  const model = openModel({ agent, env, cacheKey: session.id });
+  const model = engine.openModel({ agent, env, cacheKey: session.id });
   if ('reason' in model) return { status: 'failed', failure: model };
   const timeUp = context.warnOfTimeout();
 
   const writer = { sessionId: session.id, runNumber: session.runNumber };
   const history = await readHistory(context, writer);
-  const checkpoint = lastCheckpoint(history);
+  const checkpoint = checkpointToRestore(history, {
+    runId,
+    hasEarlierFiles: workspace?.startFrom !== undefined,
+  });
   if (checkpoint) await checkpoints?.restore(checkpoint);
 
   const coordinationTools = await openCoordinationTools(context);
@@ -82,7 +83,7 @@ async function execute(
   const transcript = new TranscriptWriter(context, new Secrets(secrets));
   try {
     for (const text of toolSet.warnings) transcript.add({ type: 'note', text });
-    return await runAgent({
+    return await engine.runAgent({
       runId,
       prompt: work.prompt,
       systemPrompt: composeSystemPrompt(
@@ -111,7 +112,8 @@ async function execute(
 }
 
 /** Carries out prompts with the built-in agent. Its runs share their connections to MCP servers. */
-export function openLlmExecutor(options: LlmExecutorOptions): LlmExecutor {
-  const pool = createToolPool({ env: options.env, log: options.log });
-  return { execute: (context) => execute(context, pool, options), close: () => pool.close() };
+export async function openLlmExecutor(options: LlmExecutorOptions): Promise<LlmExecutor> {
+  const engine = await loadEngine();
+  const pool = engine.createToolPool({ env: options.env, log: options.log });
+  return { execute: (context) => execute(context, { ...options, engine, pool }), close: () => pool.close() };
 }

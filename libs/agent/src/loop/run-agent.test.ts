@@ -140,6 +140,15 @@ it('makes a delegated call again under the same key, and does not call it unknow
   expect(record.flatMap(resultsOf)).toMatchObject([{ status: 'completed', output: 'Back.' }]);
 });
 
+it('fetches the results of a delegated call even if time is up', async () => {
+  const { record, lease } = createSession((step) => (step === 1 ? calls('{}') : say('So far.')));
+  await lease({ tools: [{ ...definition, delegate: async () => 'waiting' as const }] });
+  const tools = [{ ...definition, delegate: async () => ({ text: 'Back.' }) }];
+
+  expect(await lease({ tools, timeUp: AbortSignal.abort() })).toMatchObject({ status: 'paused' });
+  expect(record.flatMap(resultsOf)).toMatchObject([{ status: 'completed', output: 'Back.' }]);
+});
+
 it('records a call that the timeout interrupted as unknown, and pauses even if no summary comes', async () => {
   const { record, lease } = createSession((step) => {
     if (step === 1) return [...say('Starting.'), ...calls('{}')];

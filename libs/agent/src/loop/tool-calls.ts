@@ -38,6 +38,9 @@ function isLocal(job: Job): job is Job<Tool> {
 
 /** Gives each call of the last answer its result. */
 export class ToolCalls {
+  /** Delegated under an earlier lease. Their results are fetched even if time is up, for the work is done. */
+  private readonly underWay = new Set<CallPart>();
+
   constructor(
     private readonly run: AgentRun,
     private readonly journal: Journal,
@@ -49,9 +52,9 @@ export class ToolCalls {
   async closeAbandoned(): Promise<void> {
     const isOwn = this.journal.messages.findLast(isAnswer)?.runId === this.run.runId;
     for (const job of await this.admit()) {
-      if (isOwn && isDelegated(job)) continue;
       const output = `The run was interrupted while this call was in flight. ${CHECK_FIRST}`;
-      await this.record(job.call, { status: 'unknown', output });
+      if (isOwn && isDelegated(job)) this.underWay.add(job.call);
+      else await this.record(job.call, { status: 'unknown', output });
     }
   }
 
@@ -69,7 +72,7 @@ export class ToolCalls {
 
     // These go last, so that sub-agents start from the files that the step's other calls have written.
     for (const { call, tool, input } of jobs.filter(isDelegated)) {
-      await this.perform(call, true, () => tool.delegate(input, this.keyOf(call), this.interruption));
+      await this.perform(call, true, () => tool.delegate(input, this.keyOf(call), this.run.signal));
     }
     return openCalls(this.journal.messages).length > 0 ? 'waiting' : 'done';
   }
@@ -109,7 +112,7 @@ export class ToolCalls {
   ): Promise<void> {
     const { signal } = this.run;
     signal.throwIfAborted();
-    if (this.interruption.aborted)
+    if (this.interruption.aborted && !this.underWay.has(call))
       return this.record(call, { status: 'failed', output: 'Error: Not run: time was up.' });
 
     const startedAt = performance.now();

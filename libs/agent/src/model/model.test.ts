@@ -1,4 +1,5 @@
 import type { AgentDefinition } from '@muster/contracts';
+import { eventually } from '@muster/testing';
 import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -10,6 +11,7 @@ import { toPrompt } from './prompt';
 let respond: (response: ServerResponse) => void;
 let requests: (Pick<IncomingMessage, 'url' | 'headers'> & { body: unknown })[];
 let notes: string[];
+let pieces: string[];
 let env: Record<string, string>;
 
 const server = createServer(async (request, response) => {
@@ -23,6 +25,7 @@ beforeEach(() => {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   requests = [];
   notes = [];
+  pieces = [];
   env = {
     ANTHROPIC_BASE_URL: url,
     ANTHROPIC_API_KEY: 'dummy',
@@ -65,7 +68,7 @@ function ask(agent: AgentDefinition, previous?: Answer, stallMs?: number) {
       },
     ],
     signal: new AbortController().signal,
-    onText: () => undefined,
+    onText: (_, piece) => pieces.push(piece),
     onRetry: (note) => notes.push(note),
   });
 }
@@ -167,6 +170,16 @@ describe('openai-compatible', () => {
     expect(await ask(agent)).toEqual({ model: 'local', content: [{ type: 'text', text: 'Hello.' }] });
     expect(requests[0]!.headers.authorization).toBeUndefined();
     expect(requests[0]!.body).toMatchObject({ stream_options: { include_usage: true } });
+  });
+
+  it('passes text on before the answer has ended', async () => {
+    respond = (response) => {
+      response.write(lines([{ choices: [{ delta: { content: 'Hel' } }] }]));
+      void eventually(() => expect(pieces).toEqual(['Hel'])).then(() =>
+        response.end(lines([{ choices: [{ delta: { content: 'lo.' }, finish_reason: 'stop' }] }])),
+      );
+    };
+    expect((await ask(agent)).content).toEqual([{ type: 'text', text: 'Hello.' }]);
   });
 
   it.each([

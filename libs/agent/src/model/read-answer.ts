@@ -70,6 +70,8 @@ export async function readAnswer(
           throw new Error(`it ended with ${raw ?? 'no finish reason'}`);
         return { content, finish: unified, counts: part.usage };
       }
+      default:
+        break;
     }
   }
   throw new Error('it ended with no finish reason');

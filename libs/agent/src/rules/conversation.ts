@@ -57,8 +57,13 @@ export function openCalls(conversation: Conversation): CallPart[] {
   return callsOf(answer).filter((call) => !results.some(({ callId }) => callId === call.callId));
 }
 
-export function lastCheckpoint(conversation: Conversation): string | undefined {
-  return conversation.findLast(({ checkpoint }) => checkpoint !== undefined)?.checkpoint;
+/** The files that agree with the record. A run that was handed those of the run before needs only its own. */
+export function checkpointToRestore(
+  conversation: Conversation,
+  { runId, hasEarlierFiles }: { runId: string; hasEarlierFiles: boolean },
+): string | undefined {
+  const messages = hasEarlierFiles ? ofRun(conversation, runId) : conversation;
+  return messages.findLast(({ checkpoint }) => checkpoint !== undefined)?.checkpoint;
 }
 
 /** The last thing that the model said in words. */

@@ -1,0 +1,3 @@
+export { runAgent } from './loop/run-agent';
+export { openModel } from './model/model';
+export { createToolPool } from './tools';
