@@ -3,10 +3,10 @@ import type { Answer, Question } from '../model/model';
 import { ModelError } from '../model/model-error';
 import { toPrompt, toQuestion } from '../model/prompt';
 import {
+  abridge,
   canCompact,
   COMPACTION_INSTRUCTIONS,
   isNearlyFull,
-  recordToCompact,
   visibleMessages,
 } from '../rules/compaction';
 import { callsOf, PURPOSES, textOf } from '../rules/conversation';
@@ -16,6 +16,8 @@ import type { Journal } from './journal';
 
 /** How much of the window a request for a compaction may fill. The later ones are for a window that was overstated. */
 const COMPACTION_SHARES = [0.6, 0.2, 0.05, 0.015];
+/** How much of it an excerpt may fill, in place of a summary that the model did not give. */
+const EXCERPT_SHARE = 0.1;
 
 function isOverflow(error: unknown): boolean {
   return error instanceof ModelError && error.setback.kind === 'overflow';
@@ -63,11 +65,8 @@ export class ModelCalls {
 
   private async compact(signal: AbortSignal): Promise<void> {
     const answer = await this.summarize(signal, COMPACTION_SHARES);
-    const text = textOf(answer).trim();
-    if (text === '' || answer.purpose === PURPOSES.refusal) {
-      const message = 'The conversation outgrew the context window, and the model gave no summary of it.';
-      throw new ModelError({ reason: 'token_limit', message }, { kind: 'final' });
-    }
+    const summary = answer.purpose === PURPOSES.refusal ? '' : textOf(answer).trim();
+    const text = summary || abridge(this.journal.messages, EXCERPT_SHARE * this.run.model.contextWindow);
     const content = [{ type: 'text' as const, text }];
     const stored = await this.journal.add({
       ...answer,
@@ -80,9 +79,12 @@ export class ModelCalls {
   }
 
   private async summarize(signal: AbortSignal, [share = 0, ...smaller]: number[]): Promise<Answer> {
-    const record = recordToCompact(this.journal.messages, share * this.run.model.contextWindow);
+    const record = abridge(this.journal.messages, share * this.run.model.contextWindow);
     try {
-      const prompt = toQuestion(COMPACTION_INSTRUCTIONS, record);
+      const prompt = toQuestion(
+        COMPACTION_INSTRUCTIONS,
+        `<record>\n${record}\n</record>\n\nSummarize this conversation.`,
+      );
       return await this.ask({ prompt, tools: [], signal, onText: () => undefined });
     } catch (error) {
       if (!isOverflow(error) || smaller.length === 0) throw error;

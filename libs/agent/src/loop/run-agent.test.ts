@@ -2,7 +2,7 @@ import { LIMITS, type MessagePart } from '@muster/contracts';
 import fc from 'fast-check';
 import type { Question } from '../model/model';
 import { ModelError } from '../model/model-error';
-import { callsOf, isPrompt, type Recorded, resultsOf } from '../rules/conversation';
+import { callsOf, isCompaction, isPrompt, type Recorded, resultsOf, textOf } from '../rules/conversation';
 import type { AgentRun } from './agent-run';
 import { runAgent } from './run-agent';
 
@@ -176,4 +176,17 @@ it('masks what it stores, but not what a tool is given', async () => {
   await lease({ mask: (text) => text.replaceAll('hush', '***') });
   expect(worked).toEqual(['{"a":"hush"}']);
   expect(JSON.stringify(record)).not.toContain('hush');
+});
+
+it('compacts to an excerpt when the model gives no summary', async () => {
+  const { record, lease } = createSession(() => []);
+  const answers = [
+    { content: calls('{"a":"landmark"}'), usage: { totalTokens: 9000 } },
+    { content: [] },
+    { content: say('End.') },
+  ];
+  const outcome = await lease({ model: { contextWindow: 10_000, ask: async () => answers.shift()! } });
+
+  expect(outcome).toMatchObject({ status: 'completed', result: { steps: 2 } });
+  expect(textOf(record.find(isCompaction)!)).toContain('landmark');
 });

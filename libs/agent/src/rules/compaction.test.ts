@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { canCompact, isNearlyFull, recordToCompact, visibleMessages } from './compaction';
+import { abridge, canCompact, isNearlyFull, visibleMessages } from './compaction';
 import { type Recorded, textOf } from './conversation';
 
 function message(role: Recorded['role'], text: string, rest: Partial<Recorded> = {}): Recorded {
@@ -39,11 +39,11 @@ it.each([
 it('fits any conversation into the room for a compaction, without half a character', () => {
   const lengths = fc.array(fc.nat(5000), { maxLength: 40 });
   const property = fc.property(lengths, fc.integer({ min: 100, max: 20_000 }), (sizes, tokens) => {
-    const record = recordToCompact(
+    const record = abridge(
       sizes.map((size) => message('assistant', '🙂'.repeat(size))),
       tokens,
     );
-    expect(record.length).toBeLessThan(3 * tokens + 100);
+    expect(record.length).toBeLessThanOrEqual(3 * tokens);
     expect(record.isWellFormed()).toBe(true);
   });
   fc.assert(property, { seed: 1 });

@@ -64,7 +64,7 @@ export function isNearlyFull(conversation: Conversation, room: Room): boolean {
 }
 
 /** The conversation as plain text of at most about `tokens`. Long parts are trimmed before any is dropped. */
-export function recordToCompact(conversation: Conversation, tokens: number): string {
+export function abridge(conversation: Conversation, tokens: number): string {
   const budget = Math.floor(tokens * CHARACTERS_PER_TOKEN);
   const parts = visibleMessages(conversation).flatMap(({ role, content }) =>
     content.filter(({ type }) => type !== 'reasoning').map((part) => `[${role}] ${render(part)}`),
@@ -72,5 +72,5 @@ export function recordToCompact(conversation: Conversation, tokens: number): str
   const join = (longest: number): string => parts.map((part) => trimMiddle(part, longest)).join('\n\n');
   let longest = budget;
   while (longest > SHORTEST_PART && join(longest).length > budget) longest = Math.floor(longest * 0.75);
-  return `<record>\n${trimMiddle(join(longest), budget)}\n</record>\n\nSummarize the conversation in this record.`;
+  return trimMiddle(join(longest), budget);
 }
