@@ -3,14 +3,17 @@ import {
   addRealAgent,
   addScriptedAgent,
   canIsolateNetwork,
+  eventually,
   type ModelScript,
   type ModelServer,
   Sandbox,
   SCRIPTED_USAGE,
+  startEverything,
   startModelServer,
   startStack,
   type TestStack,
 } from '@muster/testing';
+import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 
@@ -23,6 +26,18 @@ let stack: TestStack;
 let env: Record<string, string>;
 
 const script: ModelScript = ({ prompt, tools, toolResults }) => {
+  if (prompt.includes('What did you hear?')) return { text: `I heard ${toolResults[0]?.text}` };
+  if (prompt.includes('Name a fruit.')) return { text: 'Quince.' };
+  if (prompt.includes('Never finish.') && tools.length > 0)
+    return { toolCalls: [{ name: 'Glob', input: { pattern: '*' } }] };
+  if (prompt.includes('Ask a helper.') && toolResults.length === 0) {
+    const input = { agents: [{ agent_name: 'helper', task: 'Name a fruit.' }] };
+    return { toolCalls: [{ name: 'mcp__muster__spawn_agents', input }] };
+  }
+  if (prompt.includes('Try the server.') && toolResults.length === 0) {
+    const echo = { name: 'mcp__demo__echo', input: { message: 'hi' } };
+    return { toolCalls: [echo, { name: 'mcp__demo__get-sum', input: { a: 1, b: 2 } }] };
+  }
   if (prompt.includes('Do the forbidden')) return { text: 'I will not.', stopReason: 'refusal' };
   if (prompt.includes('Do too much')) return { status: 429, message: 'Your limit is used up.' };
   if (prompt.includes('Talk on a bad line')) return { text: 'All is do', cut: true };
@@ -42,7 +57,7 @@ beforeAll(async () => {
     CLAUDE_CODE_MAX_RETRIES: '0',
   };
   addScriptedAgent(sandbox);
-  stack = await startStack(sandbox, [], env);
+  stack = await startStack(sandbox, ['--slots', '1'], env);
 });
 
 afterAll(async () => {
@@ -59,10 +74,10 @@ async function run(plan: object) {
   const runs = [];
   for (const task of tasks) {
     const { items } = await stack.client.listRuns({ projectId, taskId: task.id });
-    const agentRun = items.find(({ kind }) => kind === 'prompt')!;
+    const agentRun = items.find(({ kind, parentRunId }) => kind === 'prompt' && !parentRunId)!;
     const entries: TranscriptEntry[] = [];
     for await (const entry of stack.client.transcript({ projectId, runId: agentRun.id })) entries.push(entry);
-    runs.push({ task, failure: agentRun.failure, entries });
+    runs.push({ task, run: agentRun, failure: agentRun.failure, entries });
   }
   return { exitCode, stderr, runs };
 }
@@ -87,7 +102,7 @@ it('gives a prompt that names no agent to the one that is logged in, and says wh
   'the real Claude Code adapter (needs a network namespace)',
   () => {
     let agent: { close(): void };
-    beforeAll(async () => (agent = await addRealAgent(sandbox, model)));
+    beforeAll(async () => (agent = await addRealAgent(sandbox, model, stack.connection)));
     afterAll(() => agent.close());
 
     it('writes a file that passes verify, and leaves a transcript without its key', async () => {
@@ -145,6 +160,86 @@ it('gives a prompt that names no agent to the one that is logged in, and says wh
         model: 'claude-scripted',
         system: expect.stringContaining('You are careful.'),
         toolResults: [{ isError: true }],
+      });
+    });
+
+    it('spawns a sub-agent on a runner with one slot, and is resumed with its conversation', async () => {
+      const repo = sandbox.folder('repo');
+      execFileSync('git', ['init', '-q', repo], { env: sandbox.env });
+      const { runs } = await run({
+        repo,
+        agents: { helper: { profile: 'claude-code' } },
+        tasks: [{ id: 'lead', prompt: 'Ask a helper.', retries: 0 }],
+      });
+      const { projectId, id: runId, result } = runs[0]!.run;
+      const { client } = stack;
+
+      expect(result).toMatchObject({
+        summary: 'I have finished.',
+        steps: 2,
+        executorSessionId: expect.any(String),
+      });
+      expect((await client.listRuns({ projectId, parentRunId: runId })).items).toMatchObject([
+        { status: 'completed', result: { summary: 'Quince.' } },
+      ]);
+      const helperTools = model.requests.findLast(({ prompt }) => prompt.includes('Name a fruit.'))!.tools;
+      expect(helperTools).not.toContain('mcp__muster__spawn_agents');
+      expect((await client.listToolCalls({ projectId, runId })).items).toMatchObject([
+        { toolName: 'mcp__muster__spawn_agents', status: 'completed' },
+      ]);
+
+      const next = {
+        projectId,
+        runId: (await client.resumeRun({ projectId, runId, prompt: 'What did you hear?' })).id,
+      };
+      await eventually(async () => expect((await client.getRun(next)).finishedAt).not.toBeNull());
+      expect(await client.getRun(next)).toMatchObject({
+        status: 'completed',
+        result: { summary: expect.stringContaining('Quince.'), steps: 3 },
+      });
+      expect((await client.listMessages(next)).items).toMatchObject([
+        { role: 'user', position: 5 },
+        { role: 'assistant', step: 3, usage: { outputTokens: SCRIPTED_USAGE.outputTokens } },
+      ]);
+    });
+
+    it('has only the tools of its definition, and is paused at its step limit', async () => {
+      const { runs } = await run({
+        agents: { brief: { tools: ['*_files'], disallowedTools: ['search_*'], maxSteps: 2 } },
+        tasks: [{ id: 'loop', agent: 'brief', prompt: 'Never finish.', retries: 0 }],
+      });
+
+      expect(runs[0]!.run).toMatchObject({
+        status: 'paused',
+        failure: { reason: 'step_limit' },
+        stepCount: 2,
+      });
+      expect(model.requests.at(-1)!.tools).toEqual(['Glob']);
+    });
+
+    it("uses a project's MCP server, as far as its tools allow", async () => {
+      const settings = { permissions: { allow: ['mcp__demo'] } };
+      sandbox.write(join(sandbox.env.HOME!, '.claude', 'settings.json'), JSON.stringify(settings));
+      const { id: projectId } = (await stack.client.listProjects({})).items[0]!;
+      const { definition } = await startEverything('stdio');
+      await stack.client.applyManifest({
+        projectId,
+        agents: { parrot: { profile: 'claude-code', tools: ['echo'] } },
+        mcpServers: { demo: definition },
+      });
+      const { id: runId } = await stack.client.createRun({
+        projectId,
+        agent: 'parrot',
+        prompt: 'Try the server.',
+      });
+      await eventually(async () =>
+        expect((await stack.client.getRun({ projectId, runId })).finishedAt).not.toBeNull(),
+      );
+
+      const { items } = await stack.client.listToolCalls({ projectId, runId });
+      expect(Object.fromEntries(items.map(({ toolName, status }) => [toolName, status]))).toEqual({
+        mcp__demo__echo: 'completed',
+        'mcp__demo__get-sum': 'failed',
       });
     });
   },

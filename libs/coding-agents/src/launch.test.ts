@@ -56,3 +56,25 @@ it('finds secrets in login files and in settings held by a variable', async () =
   sandbox.remove();
   expect(secrets).toEqual(['inline-key', 'access-token', 'refresh-token']);
 });
+
+it("spells out an agent's tools in Claude Code's own names", () => {
+  const agent = {
+    tools: ['*_file', 'Grep', 'CronList'],
+    disallowedTools: ['edit_*', 'Bash(rm:*)'],
+    maxSteps: 7,
+  };
+  expect(launchOf('claude-code', agent, {}).sessionMeta).toMatchObject({
+    claudeCode: {
+      options: {
+        tools: ['Read', 'Write', 'Edit', 'NotebookEdit', 'Grep', 'CronList'],
+        disallowedTools: ['Edit', 'NotebookEdit', 'edit_*', 'Bash(rm:*)'],
+        maxTurns: 7,
+      },
+    },
+  });
+});
+
+it.each(['claude-code', 'codex', 'opencode'] as const)('lets %s wait days for its sub-agents', (profile) => {
+  const coordination = { name: 'muster', url: 'http://127.0.0.1/mcp', headers: {} };
+  expect(JSON.stringify(launchOf(profile, { coordination }, {}).env)).toMatch(/timeout\w*\W+691200/i);
+});

@@ -64,7 +64,10 @@ describe('a turn that goes well', () => {
 
     const usage = { inputTokens: 7, outputTokens: 3, cachedInputTokens: 2, totalTokens: 12, costUsd: 0.25 };
     const tool = { id: 't', name: 'Read', kind: 'read' };
-    expect(await run.outcome).toEqual({ status: 'completed', result: { summary: 'It says apples.', usage } });
+    expect(await run.outcome).toEqual({
+      status: 'completed',
+      result: { summary: 'It says apples.', usage, executorSessionId: 'only' },
+    });
     expect(run.entries).toEqual([
       { type: 'note', text: 'Using Claude Code, logged in with ANTHROPIC_API_KEY.' },
       { type: 'prompt', text: expect.stringContaining('Looking.') },
@@ -78,7 +81,7 @@ describe('a turn that goes well', () => {
   });
 
   it('runs in the folder, with the model, the system prompt and only its own variables', async () => {
-    const run = start([{ sayState: true }], { model: 'haiku', systemPrompt: 'Be brief.', maxSteps: 3 });
+    const run = start([{ sayState: true }], { model: 'haiku', systemPrompt: 'Be brief.', temperature: 1 });
     const state = JSON.parse((await run.outcome).result!.summary);
 
     expect(state).toMatchObject({
@@ -89,7 +92,7 @@ describe('a turn that goes well', () => {
     expect(state.env).toMatchObject({ ANTHROPIC_MODEL: 'haiku', ANTHROPIC_API_KEY: '***' });
     expect(state.env).not.toHaveProperty('GEMINI_API_KEY');
     expect(state.env).not.toHaveProperty('MUSTER_HOME');
-    expect(run.textOf('note')).toContain('do not apply to it: maxSteps');
+    expect(run.textOf('note')).toContain('do not apply to it: temperature');
   });
 
   it('survives a stray line, and keeps it', async () => {

@@ -1,10 +1,13 @@
 import { type Executor, type RunContext, Secrets } from '@muster/client/runner';
-import { launchOf, type Machine, secretsOf } from '@muster/coding-agents';
-import type { AcpProfileName, Agent, Outcome } from '@muster/contracts';
+import { type Launch, launchOf, type Machine, secretsOf } from '@muster/coding-agents';
+import { type AcpProfileName, type Assignment, type Outcome, SUB_AGENT_DEFAULTS } from '@muster/contracts';
 import type { ProcessHost } from '../processes';
 import { Conversation } from './conversation';
-import { judgeTurn } from './judge-turn';
+import { hasUsedItsSteps, judgeTurn } from './judge-turn';
+import { mcpOfferFor } from './mcp-servers';
+import { MessageLog } from './message-log';
 import { type ReadyAgent, selectAgent } from './select-agent';
+import { SpawnWaits } from './spawn-waits';
 import { TranscriptWriter } from './transcript-writer';
 import { TurnRecorder } from './turn-recorder';
 
@@ -12,7 +15,9 @@ import { TurnRecorder } from './turn-recorder';
 const DEFAULT_HANDSHAKE_TIMEOUT_MS = 120_000;
 
 /** Fields of an agent's definition that ACP has no way to pass on. */
-const IGNORED_FIELDS = ['provider', 'tools', 'maxSteps', 'maxOutputTokens'] as const;
+const IGNORED_FIELDS = ['provider', 'maxOutputTokens', 'temperature', 'contextWindow'] as const;
+/** Those that only some profiles can. */
+const LIMITING_FIELDS = ['tools', 'disallowedTools', 'maxSteps'] as const;
 
 export interface AcpExecutorOptions extends Machine {
   processes: ProcessHost;
@@ -21,10 +26,15 @@ export interface AcpExecutorOptions extends Machine {
   handshakeTimeoutMs?: number;
 }
 
-function introduce({ title, login }: ReadyAgent, definition: Agent | undefined): string {
-  const ignored = IGNORED_FIELDS.filter((field) => definition?.[field] !== undefined);
-  const using = `Using ${title}${login ? `, logged in with ${login}` : ''}.`;
-  return ignored.length > 0 ? `${using} These settings do not apply to it: ${ignored.join(', ')}.` : using;
+function introduce({ title, login }: ReadyAgent, { agent, session }: Assignment, launch: Launch): string {
+  const fields = [...IGNORED_FIELDS, ...(launch.appliesLimits ? [] : LIMITING_FIELDS)];
+  const ignored = fields.filter((field) => agent?.[field] !== undefined);
+  const hasLostThread = session && session.runNumber > 1 && !session.executorSessionId;
+  return [
+    `Using ${title}${login ? `, logged in with ${login}` : ''}.`,
+    ...(ignored.length > 0 ? [`These settings do not apply to it: ${ignored.join(', ')}.`] : []),
+    ...(hasLostThread ? ['The run before left no conversation to resume, so it begins a new one.'] : []),
+  ].join(' ');
 }
 
 async function takeTurn(
@@ -35,32 +45,64 @@ async function takeTurn(
 ): Promise<Outcome> {
   const { processes, env, handshakeTimeoutMs = DEFAULT_HANDSHAKE_TIMEOUT_MS } = options;
   const { assignment, signal } = context;
-  const secrets = new Secrets(await secretsOf(agent.profile, { ...assignment.env, ...env }));
+  const { session } = assignment;
+  const mcp = mcpOfferFor(context, env);
+  const secrets = new Secrets([
+    ...(await secretsOf(agent.profile, { ...assignment.env, ...env })),
+    ...mcp.secrets,
+  ]);
   if (signal.aborted) return { status: 'cancelled' };
 
-  const launch = launchOf(agent.profile, assignment.agent ?? {}, env);
-  const prompt = launch.preamble ? `${launch.preamble}\n\n${task}` : task;
-  const transcript = new TranscriptWriter(context, secrets);
+  const maxSteps =
+    assignment.agent?.maxSteps ?? (session?.isSubAgent ? SUB_AGENT_DEFAULTS.maxSteps : undefined);
+  const launch = launchOf(
+    agent.profile,
+    { ...assignment.agent, maxSteps, coordination: mcp.coordination },
+    env,
+  );
+  const prompt = launch.preamble && !session?.executorSessionId ? `${launch.preamble}\n\n${task}` : task;
+  const messages =
+    session && new MessageLog(context, { sessionId: session.id, runNumber: session.runNumber });
+  const waits = new SpawnWaits(context);
+  const write: RunContext['write'] = (entry) => {
+    messages?.observe(entry);
+    waits.observe(entry);
+    return context.write(entry);
+  };
+  const transcript = new TranscriptWriter({ write }, secrets);
   const recorder = new TurnRecorder(transcript, assignment.agent?.permissions);
-  recorder.note(introduce(agent, assignment.agent));
+  for (const note of [introduce(agent, assignment, launch), ...mcp.warnings]) recorder.note(note);
   transcript.add({ type: 'prompt', text: prompt });
 
   // On the run's own signal the host would kill it at once. The conversation sends `session/cancel` first.
   const unsignalled = { ...context, signal: new AbortController().signal };
-  const { ending, tokens } = await new Conversation({
+  const conversation = new Conversation({
     context,
     agent: processes.spawn(unsignalled, agent.adapter, launch.args, launch.env),
     launch,
+    mcpServers: mcp.servers,
     transcript,
     recorder,
     handshakeTimeoutMs,
-  }).run(prompt);
+  });
+  const { ending, tokens } = await conversation.run(prompt);
   const usage = recorder.finish(tokens);
+  waits.close();
   await transcript.close();
+  await messages?.close();
 
   const { facts } = recorder;
-  const result = { summary: facts.lastMessage, ...(usage && { usage }) };
+  const result = {
+    summary: facts.lastMessage,
+    usage,
+    steps: messages?.steps,
+    executorSessionId: conversation.sessionId,
+  };
   if (signal.aborted) return { status: 'cancelled', result };
+  if (maxSteps && launch.appliesLimits && hasUsedItsSteps(ending)) {
+    const message = `${agent.title} reached its limit of ${maxSteps} steps. Resume the run to go on.`;
+    return { status: 'paused', failure: { reason: 'step_limit', message }, result };
+  }
   const failure = judgeTurn(ending, facts, agent);
   if (!failure) return { status: 'completed', result };
   // What an agent prints beside the protocol explains a crash, and is mere noise after an answer.
@@ -71,11 +113,15 @@ async function takeTurn(
 /** Carries out a prompt with a coding agent, over the Agent Client Protocol. */
 export function createAcpExecutor(options: AcpExecutorOptions): Executor {
   return async (context) => {
-    const { work, agent: definition } = context.assignment;
+    const { work, agent: definition, session } = context.assignment;
     if (work.kind !== 'prompt') throw new Error(`The acp executor takes prompts, not ${work.kind} work.`);
+    // A sub-agent that runs out of time is paused, so that its parent can resume it.
+    const signal = session?.isSubAgent
+      ? AbortSignal.any([context.signal, context.warnOfTimeout()])
+      : context.signal;
     const agent = await selectAgent(definition?.profile ?? options.defaultProfile, options);
     return 'reason' in agent
       ? { status: 'failed', failure: agent }
-      : takeTurn(context, agent, work.prompt, options);
+      : takeTurn({ ...context, signal }, agent, work.prompt, options);
   };
 }

@@ -1,13 +1,14 @@
 import * as acp from '@agentclientprotocol/sdk';
 import type { RunContext } from '@muster/client/runner';
 import type { Launch } from '@muster/coding-agents';
-import { messageOf, VERSION } from '@muster/contracts';
+import { messageOf } from '@muster/contracts';
 import { existsSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { z } from 'zod';
 import type { TaskProcess } from '../processes';
 import { AgentChannel, GarbledError } from './agent-channel';
 import type { Ending } from './judge-turn';
+import { openSession, readAnswer, ResumeError } from './open-session';
 import { decidePermission } from './permissions';
 import type { TranscriptWriter } from './transcript-writer';
 import type { TurnRecorder } from './turn-recorder';
@@ -15,19 +16,7 @@ import type { TurnRecorder } from './turn-recorder';
 /** How long an agent has to wind up after `session/cancel`, or to exit once its output has ended. */
 const WIND_UP_MS = 2000;
 
-// The SDK checks what an agent asks and announces, but not what it answers.
-const greetingSchema = z.object({ protocolVersion: z.literal(acp.PROTOCOL_VERSION) });
-const sessionSchema = z.object({
-  sessionId: z.string(),
-  modes: z.object({ currentModeId: z.string() }).nullish(),
-});
 const answerSchema = z.object({ stopReason: z.string(), usage: z.unknown().optional() });
-
-function read<T>(schema: z.ZodType<T>, method: string, answer: unknown): T {
-  const { data } = schema.safeParse(answer);
-  if (data) return data;
-  throw new GarbledError(`its answer to ${method} is not that of version ${acp.PROTOCOL_VERSION}`);
-}
 
 class SilenceError extends Error {}
 
@@ -35,6 +24,7 @@ export interface ConversationOptions {
   context: RunContext;
   agent: TaskProcess;
   launch: Launch;
+  mcpServers: acp.McpServer[];
   transcript: TranscriptWriter;
   recorder: TurnRecorder;
   handshakeTimeoutMs: number;
@@ -45,13 +35,13 @@ export class Conversation {
   private readonly channel: AgentChannel;
   private readonly connection: acp.ClientConnection;
   /** Set once the prompt is on its way. */
-  private sessionId: string | undefined;
+  sessionId: string | undefined;
 
   constructor(private readonly options: ConversationOptions) {
     this.channel = new AgentChannel(options.agent, options.transcript);
     this.connection = acp
       .client({ name: 'muster' })
-      .onNotification('session/update', ({ params }) => options.recorder.record(params.update))
+      .onNotification('session/update', ({ params }) => this.record(params.update))
       .onRequest('session/request_permission', ({ params }) => ({ outcome: this.decide(params) }))
       .connect(this.channel);
   }
@@ -74,7 +64,7 @@ export class Conversation {
         sessionId,
         prompt: [{ type: 'text', text: prompt }],
       });
-      const { stopReason, usage } = read(answerSchema, 'session/prompt', answer);
+      const { stopReason, usage } = readAnswer(answerSchema, 'session/prompt', answer);
       return { ending: { kind: 'answered', stopReason }, tokens: usage };
     } catch (error) {
       return { ending: await this.endingOf(error) };
@@ -86,31 +76,21 @@ export class Conversation {
     }
   }
 
-  private async openSession(): Promise<string> {
-    const { context, launch, handshakeTimeoutMs } = this.options;
-    const { agent } = this.connection;
+  private openSession(): Promise<string> {
+    const { context, launch, mcpServers, recorder, handshakeTimeoutMs } = this.options;
     const deadline = setTimeout(() => this.connection.close(new SilenceError()), handshakeTimeoutMs);
-    try {
-      const greeting = await agent.request('initialize', {
-        protocolVersion: acp.PROTOCOL_VERSION,
-        clientInfo: { name: 'muster', version: VERSION },
-        // Without notices, Codex sends its warnings as messages, and an empty turn would pass for an answer.
-        clientCapabilities: { session: { notices: {} } },
-      });
-      read(greetingSchema, 'initialize', greeting);
-      const session = await agent.request('session/new', {
-        cwd: context.directory,
-        mcpServers: [],
-        _meta: launch.sessionMeta,
-      });
-      const { sessionId, modes } = read(sessionSchema, 'session/new', session);
-      if (launch.mode && modes && modes.currentModeId !== launch.mode) {
-        await agent.request('session/set_mode', { sessionId, modeId: launch.mode });
-      }
-      return sessionId;
-    } finally {
-      clearTimeout(deadline);
-    }
+    return openSession(this.connection.agent, {
+      directory: context.directory,
+      launch,
+      mcpServers,
+      resume: context.assignment.session?.executorSessionId,
+      note: (text) => recorder.note(text),
+    }).finally(() => clearTimeout(deadline));
+  }
+
+  /** Before the prompt, all but a notice is a replay of what earlier runs have recorded. */
+  private record(update: acp.SessionUpdate): void {
+    if (this.sessionId || update.sessionUpdate === 'notice') this.options.recorder.record(update);
   }
 
   private decide({ toolCall, options }: acp.RequestPermissionRequest): acp.RequestPermissionOutcome {
@@ -121,6 +101,7 @@ export class Conversation {
       : decidePermission({
           call,
           options,
+          filter: context.assignment.agent,
           permissions: context.assignment.agent?.permissions ?? {},
           touchesExistingFile: call.paths.some((path) => existsSync(resolve(context.directory, path))),
         });
@@ -141,6 +122,8 @@ export class Conversation {
         details: secrets.mask(details),
       };
     }
+    if (error instanceof ResumeError)
+      return { kind: 'unresumable', cause: transcript.secrets.mask(error.message) };
     if (error instanceof GarbledError) return { kind: 'garbled', fault: error.message };
     if (this.channel.hasOnlyJunk) return { kind: 'garbled', fault: 'it printed only other text' };
     if (error instanceof SilenceError) return { kind: 'silent', seconds: handshakeTimeoutMs / 1000 };

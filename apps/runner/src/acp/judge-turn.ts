@@ -3,7 +3,7 @@ import { type Failure, headOf } from '@muster/contracts';
 import type { Exit } from '../processes';
 import { type ErrorReason, readsAsError, reasonOfError } from './error-signs';
 
-const AUTH_REQUIRED_CODE = -32000;
+export const AUTH_REQUIRED_CODE = -32000;
 const QUOTE_LENGTH = 500;
 
 /** How the exchange with the agent came to an end. */
@@ -14,6 +14,7 @@ export type Ending =
   | { kind: 'closed'; wasPrompted: boolean; exit: Exit }
   | { kind: 'silent'; seconds: number }
   | { kind: 'garbled'; fault: string }
+  | { kind: 'unresumable'; cause: string }
   | { kind: 'unstartable'; cause: string };
 
 export interface TurnFacts {
@@ -86,6 +87,12 @@ function judgeAnswer(stopReason: string, facts: TurnFacts, agent: Agent): Failur
   }
 }
 
+/** Claude Code reports its limit on turns as an error, although the protocol has a reason for it. */
+export function hasUsedItsSteps(ending: Ending): boolean {
+  if (ending.kind === 'answered') return ending.stopReason === 'max_turn_requests';
+  return ending.kind === 'rejected' && /maximum number of turns|error_max_turns/i.test(ending.message);
+}
+
 /** Why the turn failed. Only a turn that the agent ended itself, with a message that is no error, has not. */
 export function judgeTurn(ending: Ending, facts: TurnFacts, agent: Agent): Failure | undefined {
   const reinstall = `See its output, or install the version that Muster knows: ${agent.installCommand}`;
@@ -119,6 +126,11 @@ export function judgeTurn(ending: Ending, facts: TurnFacts, agent: Agent): Failu
       return {
         reason: 'agent_error',
         message: `${agent.title} does not speak ACP: ${ending.fault}. ${reinstall}`,
+      };
+    case 'unresumable':
+      return {
+        reason: 'agent_error',
+        message: `${agent.title} cannot resume its conversation (${headOf(ending.cause, QUOTE_LENGTH)}). Start a new run.`,
       };
     case 'unstartable':
       return {

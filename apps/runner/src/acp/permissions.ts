@@ -1,5 +1,6 @@
 import type { PermissionOption, RequestPermissionOutcome } from '@agentclientprotocol/sdk';
-import type { Permissions } from '@muster/contracts';
+import { isServerToolAllowed } from '@muster/agent';
+import type { Permissions, ToolFilter } from '@muster/contracts';
 import { inputOf, type ToolCall } from './tool-call';
 
 /** The plain ways to delete from a shell. There are endless others. */
@@ -33,19 +34,26 @@ function denialOf(
   return undefined;
 }
 
+function denialByFilter({ name: fullName }: ToolCall, filter: ToolFilter): string | undefined {
+  const [, server, name] = /^mcp__(.+?)__(.+)$/.exec(fullName) ?? [];
+  const isAllowed = !server || !name || isServerToolAllowed(filter, { server, name }, []);
+  return isAllowed ? undefined : "it is not among the agent's tools";
+}
+
 /** Options are picked by kind, since their ids differ between agents. An "always" could outlive the run. */
 export function decidePermission(request: {
   call: ToolCall;
   options: readonly PermissionOption[];
   permissions: Permissions;
+  filter?: ToolFilter;
   touchesExistingFile: boolean;
 }): Decision {
-  const { call, options, permissions, touchesExistingFile } = request;
+  const { call, options, permissions, filter = {}, touchesExistingFile } = request;
   const select = (kind: PermissionOption['kind']): RequestPermissionOutcome | undefined => {
     const option = options.find((candidate) => candidate.kind === kind);
     return option && { outcome: 'selected', optionId: option.optionId };
   };
-  const denial = denialOf(call, permissions, touchesExistingFile);
+  const denial = denialOf(call, permissions, touchesExistingFile) ?? denialByFilter(call, filter);
   const allowed = denial ? undefined : select('allow_once');
   if (allowed) return { outcome: allowed };
   return {

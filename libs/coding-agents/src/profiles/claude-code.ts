@@ -9,7 +9,8 @@ import {
   readSettings,
   under,
 } from '../machine';
-import { mustAskAbout, type Profile } from './profile';
+import { toolOptionsOf } from './claude-code-tools';
+import { MCP_TOOL_TIMEOUT_MS, mustAskAbout, type Profile } from './profile';
 
 const KEYS = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'];
 
@@ -110,15 +111,28 @@ export const claudeCode: Profile = {
     const ask = [
       ...(commands ? ['Bash', 'Monitor'] : []),
       ...(edits ? ['Edit', 'Write', 'NotebookEdit'] : []),
+      // Its options cannot pick among the tools of a server, so Muster does when it is asked.
+      ...(agent.tools || agent.disallowedTools ? ['mcp__*'] : []),
     ];
+    const options = {
+      ...toolOptionsOf(agent),
+      ...(agent.maxSteps && { maxTurns: agent.maxSteps }),
+      ...(ask.length > 0 && { settings: { permissions: { ask } } }),
+    };
     return {
       args: [],
-      env: { ...(agent.model && { ANTHROPIC_MODEL: agent.model }) },
+      env: {
+        ...(agent.model && { ANTHROPIC_MODEL: agent.model }),
+        MCP_TOOL_TIMEOUT: String(MCP_TOOL_TIMEOUT_MS),
+        // Otherwise its first model call may be made before its MCP servers have listed their tools.
+        MCP_CONNECTION_NONBLOCKING: 'false',
+      },
+      appliesLimits: true,
       // Not "bypassPermissions": Claude Code refuses that mode to root, and it would never ask.
       mode: 'default',
       sessionMeta: {
         ...(agent.systemPrompt && { systemPrompt: { append: agent.systemPrompt } }),
-        ...(ask.length > 0 && { claudeCode: { options: { settings: { permissions: { ask } } } } }),
+        claudeCode: { options },
       },
     };
   },

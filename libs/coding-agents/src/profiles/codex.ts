@@ -7,7 +7,7 @@ import {
   readText,
   under,
 } from '../machine';
-import { mustAskAbout, type Profile } from './profile';
+import { MCP_TOOL_TIMEOUT_MS, mustAskAbout, type Profile } from './profile';
 
 const KEYS = ['CODEX_API_KEY', 'OPENAI_API_KEY'];
 
@@ -60,8 +60,20 @@ export const codex: Profile = {
 
   launch(agent, env) {
     const own = parseSettings(env.CODEX_CONFIG);
+    const { coordination } = agent;
     const config = {
       ...own,
+      // A server that comes by ACP can have no timeout of its own. One of the same name in here takes its place.
+      ...(coordination && {
+        mcp_servers: {
+          ...objectAt(own, 'mcp_servers'),
+          [coordination.name]: {
+            url: coordination.url,
+            http_headers: coordination.headers,
+            tool_timeout_sec: MCP_TOOL_TIMEOUT_MS / 1000,
+          },
+        },
+      }),
       ...(agent.model && { model: agent.model }),
       // Codex never asks about a command that stays inside its sandbox, so the tool itself has to go.
       ...(agent.permissions?.canRunCommands === false && {

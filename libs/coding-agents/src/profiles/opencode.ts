@@ -1,5 +1,5 @@
 import { type Environment, firstSet, objectAt, parseSettings, readSettings, under } from '../machine';
-import { mustAskAbout, type Profile } from './profile';
+import { MCP_TOOL_TIMEOUT_MS, mustAskAbout, type Profile } from './profile';
 
 const KEYS = [
   'OPENCODE_API_KEY',
@@ -59,8 +59,10 @@ export const opencode: Profile = {
 
   launch(agent, env) {
     const { commands, edits } = mustAskAbout(agent);
+    const own = parseSettings(env.OPENCODE_CONFIG_CONTENT);
     const config = {
-      ...parseSettings(env.OPENCODE_CONFIG_CONTENT),
+      ...own,
+      experimental: { mcp_timeout: MCP_TOOL_TIMEOUT_MS, ...objectAt(own, 'experimental') },
       ...(agent.model && { model: agent.model }),
     };
     // Left to itself, opencode asks about neither.

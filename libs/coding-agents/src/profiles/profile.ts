@@ -2,7 +2,16 @@ import type { AgentDefinition } from '@muster/contracts';
 import type { Environment } from '../machine';
 
 /** The parts of an agent's definition that a coding agent is started with. */
-export type AgentSettings = Pick<AgentDefinition, 'model' | 'systemPrompt' | 'permissions'>;
+export type AgentSettings = Pick<
+  AgentDefinition,
+  'model' | 'systemPrompt' | 'permissions' | 'tools' | 'disallowedTools' | 'maxSteps'
+> & {
+  /** The MCP server that offers `spawn_agents`. */
+  coordination?: { name: string; url: string; headers: Record<string, string> };
+};
+
+/** A call of `spawn_agents` lasts as long as its sub-agents, which may take a week. */
+export const MCP_TOOL_TIMEOUT_MS = 8 * 24 * 60 * 60_000;
 
 export interface Launch {
   args: string[];
@@ -13,6 +22,8 @@ export interface Launch {
   mode?: string;
   /** Goes before the prompt, for an agent that has no way to add to its system prompt. */
   preamble?: string;
+  /** The agent is held to `tools`, `disallowedTools` and `maxSteps`. */
+  appliesLimits?: boolean;
 }
 
 /** All that Muster knows of one coding agent. */

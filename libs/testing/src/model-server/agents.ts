@@ -1,12 +1,11 @@
 import { execaSync } from 'execa';
 import { once } from 'node:events';
 import { writeFileSync } from 'node:fs';
-import { connect, createServer } from 'node:net';
+import { connect, createServer, type Server } from 'node:net';
 import { join } from 'node:path';
 import { pipeline } from 'node:stream';
 import which from 'which';
 import { REPOSITORY_ROOT, type Sandbox } from '../sandbox';
-import type { ModelServer } from './model-server';
 
 const ADAPTER = 'claude-agent-acp';
 
@@ -43,13 +42,21 @@ function addAdapter(sandbox: Sandbox, words: string[]): void {
   writeFileSync(join(sandbox.bin, ADAPTER), `#!/bin/sh\nexec ${quoted.join(' ')} "$@"\n`, { mode: 0o755 });
 }
 
-/** Puts the real Claude Code adapter on the sandbox's PATH. Of the whole network, it can reach only the model server. */
-export async function addRealAgent(sandbox: Sandbox, { port }: ModelServer): Promise<{ close(): void }> {
-  // A Unix socket is a file, so it is reachable from any network namespace.
-  const socketPath = join(sandbox.root, `${port}.sock`);
+/** A Unix socket is a file, so it is reachable from any network namespace. */
+async function relayTo(port: number, folder: string): Promise<Server> {
   const relay = createServer((inner) => pipeline(inner, connect(port, '127.0.0.1'), inner, () => undefined));
-  await once(relay.listen(socketPath), 'listening');
-  const inside = [process.execPath, join(__dirname, 'inside-namespace.mjs'), String(port), socketPath];
+  await once(relay.listen(join(folder, `${port}.sock`)), 'listening');
+  return relay;
+}
+
+/** Puts the real Claude Code adapter on the sandbox's PATH. Of the whole network, it can reach only these servers of the test. */
+export async function addRealAgent(
+  sandbox: Sandbox,
+  ...servers: { url: string }[]
+): Promise<{ close(): void }> {
+  const ports = servers.map(({ url }) => Number(new URL(url).port));
+  const relays = await Promise.all(ports.map((port) => relayTo(port, sandbox.root)));
+  const inside = [process.execPath, join(__dirname, 'inside-namespace.mjs'), ports.join(), sandbox.root];
   // Inside, every user is root, and Claude Code refuses a /tmp/claude-0 that belongs to the real one.
   const temporary = sandbox.folder('agent-tmp');
   addAdapter(sandbox, [
@@ -58,7 +65,7 @@ export async function addRealAgent(sandbox: Sandbox, { port }: ModelServer): Pro
     ...inside,
     join(REPOSITORY_ROOT, 'node_modules', '.bin', ADAPTER),
   ]);
-  return { close: () => void relay.close() };
+  return { close: () => relays.forEach((relay) => relay.close()) };
 }
 
 /** Puts `scripted-agent.mjs` on the sandbox's PATH, in the place of the Claude Code adapter. */

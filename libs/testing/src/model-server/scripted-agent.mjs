@@ -1,5 +1,5 @@
 // A tiny ACP agent that needs no model. Its prompt has a line with a JSON list of steps to act out.
-// Its first argument, if it has one, names a way to fail the handshake.
+// Its first argument, if it has one, names a way to fail the handshake, or is `basic`: it has no optional ability.
 import * as acp from '@agentclientprotocol/sdk';
 import { spawn } from 'node:child_process';
 import { writeFileSync } from 'node:fs';
@@ -60,10 +60,19 @@ async function takeTurn({ params: { sessionId, prompt }, client }) {
 
 acp
   .agent({ name: 'scripted' })
-  .onRequest('initialize', () => ({ protocolVersion: quirk === 'other-version' ? 99 : acp.PROTOCOL_VERSION }))
+  .onRequest('initialize', () => ({
+    protocolVersion: quirk === 'other-version' ? 99 : acp.PROTOCOL_VERSION,
+    agentCapabilities: quirk === 'basic' ? {} : { loadSession: true, mcpCapabilities: { http: true } },
+  }))
+  .onRequest('session/load', async ({ params: { sessionId }, client }) => {
+    if (sessionId !== 'only') throw acp.RequestError.resourceNotFound(sessionId);
+    const update = { sessionUpdate: 'agent_message_chunk', content: { type: 'text', text: 'Replayed.' } };
+    await client.notify('session/update', { sessionId, update });
+    return {};
+  })
   .onRequest('session/new', ({ params }) => {
     if (quirk === 'logged-out') throw acp.RequestError.authRequired();
-    Object.assign(session, { cwd: params.cwd, meta: params._meta });
+    Object.assign(session, { cwd: params.cwd, meta: params._meta, mcpServers: params.mcpServers });
     return { sessionId: 'only', modes: { currentModeId: session.mode, availableModes: [] } };
   })
   .onRequest('session/set_mode', ({ params }) => {
