@@ -1,4 +1,4 @@
-import { didYouMean, LIMITS, LLM_PROVIDERS, type Manifest } from '@muster/contracts';
+import { type AgentDefinition, didYouMean, LIMITS, LLM_PROVIDERS, type Manifest } from '@muster/contracts';
 import type { ManifestOptions } from '@muster/plans';
 import { readProjectState } from '../plans/draft';
 import { warn } from '../plans/source-file';
@@ -31,11 +31,19 @@ function llmOf({ provider: named, model }: ApplyFlags): ManifestOptions['llm'] {
   return { provider, model };
 }
 
-function assertBossesExist({ agents }: Required<Manifest>, existing: string[]): void {
-  const known = [...Object.keys(agents), ...existing];
-  for (const [id, { reportsTo }] of Object.entries(agents)) {
-    if (reportsTo === undefined || known.includes(reportsTo)) continue;
-    refuse(`The agent "${id}" reports to "${reportsTo}", which is no agent.${didYouMean(reportsTo, known)}`);
+/** The stack checks this too, but only once the project exists, and a refusal must leave no new project behind. */
+function checkBosses(agents: Record<string, AgentDefinition>): void {
+  const ids = Object.keys(agents);
+  for (const id of ids) {
+    const chain = [id];
+    for (const member of chain) {
+      const boss = agents[member]?.reportsTo;
+      if (boss === undefined) break;
+      if (!Object.hasOwn(agents, boss))
+        refuse(`The agent "${member}" reports to "${boss}", which is no agent.${didYouMean(boss, ids)}`);
+      if (chain.includes(boss)) refuse(`"reportsTo" leads in a circle: ${[...chain, boss].join(' → ')}.`);
+      chain.push(boss);
+    }
   }
 }
 
@@ -67,13 +75,10 @@ export async function apply(paths: string[], flags: ApplyFlags): Promise<void> {
   if (flags.dryRun) return preview(manifest, { projectId, warnings }, flags.json);
 
   const { items } = await withStack(async (client) => {
-    // Checked here, so that a refused manifest leaves no new project behind.
-    const { project, agents } = await readProjectState(client, projectId);
-    assertBossesExist(
-      manifest,
-      agents.map(({ id }) => id),
-    );
-    if (!project) await ensureProject(client, projectId, repository);
+    if (!(await readProjectState(client, projectId)).project) {
+      checkBosses(manifest.agents);
+      await ensureProject(client, projectId, repository);
+    }
     return client.applyManifest({ projectId, ...manifest });
   });
   if (flags.json) return printJson({ projectId, warnings, items });

@@ -17,6 +17,10 @@ function hasCode(error: unknown, code: ErrorCode): boolean {
   return error instanceof McpError && error.code === code;
 }
 
+function isBrokenLink(error: unknown): boolean {
+  return !(error instanceof McpError) || hasCode(error, ErrorCode.ConnectionClosed);
+}
+
 /** The protocol says 404 for a session that a restarted server has forgotten. Many servers say 400. */
 function isForgottenSession(error: unknown): boolean {
   return error instanceof StreamableHTTPError && (error.code === 404 || error.code === 400);
@@ -40,7 +44,7 @@ export class Connection {
     if (this.silence && performance.now() < this.silence.retryAt) throw this.silence.error;
     const { connectMs, retryMs } = this.timing;
     try {
-      const listing = this.request(listTools, (error) => !hasCode(error, ErrorCode.RequestTimeout));
+      const listing = this.request(listTools, isBrokenLink);
       return await until(listing, { ms: connectMs, signal });
     } catch (error) {
       if (error instanceof NoAnswer) {

@@ -29,7 +29,7 @@ interface ToolRequest {
 
 /** One for each runner. It keeps connections to MCP servers from one run to the next. */
 export interface ToolPool {
-  /** `secrets` are the values filled in for variables, which the caller masks in tool output. */
+  /** `secrets` are the values filled in for variables, which the caller masks in what it stores. */
   open(request: ToolRequest): Promise<ToolSet & { secrets: string[] }>;
   /** Resolves once every server that it started is gone. */
   close(): Promise<void>;

@@ -4,6 +4,8 @@ import { type Marking, markingOf } from './format';
 import { CONTEXT_LENGTH } from './prompt';
 import type { Warnings } from './warnings';
 
+const UNSPACED_CHECKBOX = /^[ \t>]*(?:[-*+]|\d{1,9}[.)])?\[[ xX]?\](?![(:[])/;
+
 export function titleOf(lines: readonly Line[]): string | undefined {
   return lines.find(({ heading }) => heading?.level === 1)?.heading?.text.replace(/^Tasks:\s*/i, '');
 }
@@ -16,6 +18,9 @@ export function contextOf(lines: readonly Line[]): string {
 
 export function warnOfUnreadCheckboxes(lines: readonly Line[], warnings: Warnings): void {
   for (const { text, number, checkbox, owner, isLiteral } of lines) {
+    if (!checkbox && !isLiteral && UNSPACED_CHECKBOX.test(text)) {
+      warnings.add('Ignored checkboxes that do not begin a list item, as in "- [ ] Task"', `line ${number}`);
+    }
     if (checkbox || (owner && isLiteral) || !CHECKBOX.test(text)) continue;
     warnings.add('Ignored checkboxes that are in code or a comment, or indented too far', `line ${number}`);
   }

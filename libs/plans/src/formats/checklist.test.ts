@@ -68,3 +68,12 @@ it('keeps open items in order, whichever others are ticked and however they nest
   });
   fc.assert(property, { seed: 1 });
 });
+
+it('warns of a checkbox that is no list item, and of an order that it does not follow', () => {
+  const { plan, warnings } = read(
+    '- [ ] a (depends on b)\n- [] b\n-[ ] c\n\n[x] d\n\n[x](https://example.com)',
+  );
+  expect(plan.tasks).toHaveLength(2);
+  expect(warnings).toContainEqual(expect.stringMatching(/do not begin a list item.*: line 3, line 5\.$/));
+  expect(warnings).toContainEqual(expect.stringMatching(/says it waits for: line 1\.$/));
+});

@@ -8,6 +8,7 @@ import { labelled, paragraphs } from './prompt';
 import { Warnings } from './warnings';
 
 const PARALLEL = /^\[P\]\s*|\s\[P\]$/i;
+const STATED_ORDER = /\b(?:depends on|blocked by)\b/i;
 const KEY_LENGTH = 40;
 
 interface Section {
@@ -99,6 +100,14 @@ function draft(lines: readonly Line[]): Draft {
     else return true;
     return false;
   });
+
+  for (const { title, box } of entries) {
+    if (box.state !== 'open' || !STATED_ORDER.test(title)) continue;
+    warnings.add(
+      'The order of a checklist is that of its lines, whatever an item says it waits for',
+      `line ${box.line.number}`,
+    );
+  }
 
   const keys = new Map<Checkbox | undefined, string>(entries.map(({ key, box }) => [box, key]));
   const order = orderSteps(stepsOf(entries, keys), warnings);

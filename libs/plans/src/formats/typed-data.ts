@@ -25,7 +25,7 @@ function typedFields(fields: Record<string, unknown>, schema: JsonSchema): Recor
 }
 
 /**
- * Turns text into a number or a boolean where the schema wants one, and leaves out fields with no value.
+ * Turns text into a number, a boolean or a choice where the schema wants one, and leaves out fields with no value.
  * What does not fit stays as it is, for validation to report.
  */
 export function typedData(data: unknown, schema: unknown): unknown {
@@ -34,6 +34,7 @@ export function typedData(data: unknown, schema: unknown): unknown {
   if (isRecord(data)) return typedFields(data, schema);
   if (typeof data !== 'string') return data;
   if (schema.type === 'boolean') return booleanIn(data) ?? data;
+  if (Array.isArray(schema.enum) && schema.enum.includes(data.toLowerCase())) return data.toLowerCase();
   const wantsNumber = schema.type === 'number' || schema.type === 'integer';
   return wantsNumber && NUMBER.test(data.trim()) ? Number(data.replaceAll('_', '')) : data;
 }

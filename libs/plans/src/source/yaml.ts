@@ -18,6 +18,7 @@ import { ALIAS_BOMB, duplicateKey, MAX_VALUES, type Tree } from './tree';
 /** Enough for the most tasks and links that a plan may have. */
 const MAX_TOKENS = 1_500_000;
 const TOO_MANY_TOKENS = 'The file has more YAML than a plan may hold. Split it into several plans.';
+const QUOTE_ADVICE = ' If the value holds ": ", put all of it in single quotes. Else check the indentation.';
 const NULL = /^(~|null|Null|NULL|)$/;
 
 const lineStart = (text: string, offset: number): number => text.lastIndexOf('\n', offset - 1) + 1;
@@ -115,9 +116,16 @@ class TreeBuilder {
 
 /** Only the first error is told, because those after it mostly follow from it. */
 function refuseSyntax(text: string, errors: readonly YAMLError[]): never {
-  const { message, pos } = errors.reduce((first, error) => (error.pos[0] < first.pos[0] ? error : first));
+  const { code, message, pos } = errors.reduce((first, error) =>
+    error.pos[0] < first.pos[0] ? error : first,
+  );
   const hasTab = /^ *\t/.test(text.slice(lineStart(text, pos[0])));
-  return refuse(`Broken YAML: ${message}.${hasTab ? ' Indent with spaces, not tabs.' : ''}`, pos[0]);
+  const advice = hasTab
+    ? ' Indent with spaces, not tabs.'
+    : code === 'BLOCK_AS_IMPLICIT_KEY'
+      ? QUOTE_ADVICE
+      : '';
+  return refuse(`Broken YAML: ${message}.${advice}`, pos[0]);
 }
 
 export function parseYaml(text: string): Tree | undefined {
@@ -131,7 +139,7 @@ export function parseYaml(text: string): Tree | undefined {
     const isEmpty = !tree || tree.value === null;
     // A stray "---" at either end makes an empty document, which is harmless.
     if (++documents > 3 || (root && !isEmpty)) {
-      refuse('The file holds several YAML documents. A plan is one: remove this "---".', range[0]);
+      refuse('The file holds several YAML documents. Muster reads one: remove this "---".', range[0]);
     }
     if (!isEmpty) root = tree;
   }
