@@ -83,6 +83,8 @@ export const durationSchema = z.union([z.number(), z.string()], DURATION_RULE).t
   return z.NEVER;
 });
 
+export const idPrefixSchema = z.string().regex(/^[0-9a-f-]{1,36}$/, 'Must be the start of an id.');
+
 export const pageQuery = {
   cursor: z
     .string()
@@ -102,7 +104,6 @@ export function pageOf<S extends z.ZodType>(item: S): z.ZodType<Page<z.output<S>
 
 /** The machine and folder from which a plan or run was submitted. */
 export const originSchema = z.strictObject({ hostname: textSchema(255), directory: pathSchema });
-export type Origin = z.infer<typeof originSchema>;
 
 /** What a run asks of a runner. Each property must equal the runner's, and the runner must have every tag. */
 export const demandsSchema = z.strictObject({

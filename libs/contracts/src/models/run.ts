@@ -32,7 +32,6 @@ export const workSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('merge'), commit: objectIdSchema, commands: z.array(z.string()) }),
 ]);
 export type Work = z.infer<typeof workSchema>;
-export type WorkKind = Work['kind'];
 
 export const usageSchema = z.object({
   inputTokens: z.number().optional(),

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
-import { pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
+import { idPrefixSchema, pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
 import { PLAN_STATUSES, planSchema, planSummarySchema, TASK_STATUSES, taskSchema } from '../models/plan';
 import { planFileSchema } from '../models/plan-file';
 import { declareOperations } from './operation';
@@ -51,10 +51,7 @@ export const planOperations = declareOperations({
     role: 'viewer',
     input: z.strictObject({
       projectId: projectId.optional(),
-      idPrefix: z
-        .string()
-        .regex(/^[0-9a-f-]{1,36}$/, 'Must be the start of an id.')
-        .optional(),
+      idPrefix: idPrefixSchema.optional(),
       ...planFilter,
     }),
     output: pageOf(planSummarySchema),

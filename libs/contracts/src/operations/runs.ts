@@ -5,6 +5,7 @@ import {
   durationSchema,
   environmentSchema,
   originSchema,
+  idPrefixSchema,
   pageOf,
   pageQuery,
   prioritySchema,
@@ -69,10 +70,7 @@ export const runOperations = declareOperations({
     role: 'viewer',
     input: z.strictObject({
       projectId: projectId.optional(),
-      idPrefix: z
-        .string()
-        .regex(/^[0-9a-f-]{1,36}$/, 'Must be the start of an id.')
-        .optional(),
+      idPrefix: idPrefixSchema.optional(),
       ...runFilter,
     }),
     output: pageOf(runSchema),
