@@ -1,5 +1,5 @@
 import type { Checkpoints } from '@muster/client/runner';
-import type { Outcome } from '@muster/contracts';
+import type { Assignment, Outcome } from '@muster/contracts';
 import { Sandbox } from '@muster/testing';
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
@@ -10,7 +10,7 @@ const PREFIX = 'refs/muster/plan/a';
 let sandbox: Sandbox;
 let repo: TestRepository;
 let base: string;
-let session: { id: string; runNumber: number; isSubAgent: boolean; token: string; mcpServers: {} };
+let session: NonNullable<Assignment['session']>;
 
 beforeEach(async () => {
   sandbox = new Sandbox();
@@ -24,7 +24,7 @@ afterEach(async () => {
   sandbox.remove();
 });
 
-type Act = (files: Checkpoints, sh: (script: string) => string) => Promise<Outcome | void> | void;
+type Act = (files: Checkpoints, sh: (script: string) => string) => unknown;
 
 function agent(act: Act, options: Parameters<TestRepository['start']>[2] = {}) {
   return repo.start(
@@ -37,7 +37,12 @@ function agent(act: Act, options: Parameters<TestRepository['start']>[2] = {}) {
           execFileSync('/bin/sh', ['-ec', script], { cwd, env: sandbox.env, stdio: 'pipe' })
             .toString()
             .trim();
-        return (await act(checkpoints!, sh)) ?? { status: 'completed', result: { summary: '' } };
+        return (
+          ((await act(checkpoints!, sh)) as Outcome | undefined) ?? {
+            status: 'completed',
+            result: { summary: '' },
+          }
+        );
       },
       ...options,
     },

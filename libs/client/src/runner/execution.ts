@@ -1,5 +1,4 @@
 import {
-  type Assignment,
   type InputOf,
   type Lease,
   messageOf,
