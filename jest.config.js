@@ -16,7 +16,7 @@ module.exports = {
     Object.entries(paths).map(([name, [file]]) => [`^${name}$`, `<rootDir>/${file}`]),
   ),
   transform: { '^.+\\.(ts|m?js)$': '@swc/jest' },
-  transformIgnorePatterns: [`^(?!.*/(${esModulePackages.join('|')})/).*/node_modules/`, '/tools/'],
+  transformIgnorePatterns: [`^(?!.*/(${esModulePackages.join('|')})/).*/node_modules/`, '<rootDir>/tools/'],
   testTimeout: 120_000,
   maxWorkers: 2,
   reporters: ['default', '<rootDir>/tools/totals-reporter.js'],

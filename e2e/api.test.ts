@@ -76,6 +76,16 @@ test.each([
     400,
     /absolute path/,
   ],
+  [
+    'POST',
+    '/api/projects/p/plans',
+    {
+      defaults: { verify: 'x'.repeat(64_000) },
+      tasks: Array.from({ length: 1000 }, (_, id) => ({ id, command: 'x' })),
+    },
+    400,
+    /over 32 MB/,
+  ],
   ['GET', '/api/projects/nope/plans', undefined, 404, /no project "nope"/],
   ['GET', '/api/projects/%00/plans', undefined, 400, /NUL/],
   ['GET', '/api/projects/%zz', undefined, 400, /url/i],
@@ -115,6 +125,17 @@ test.each([
     (await call('POST', path, { ...body, ...('command' in body ? { command: 'x' } : { name: 'x' }) }, key))
       .status,
   ).toBe(422);
+});
+
+test("a repeated submission does not undo later changes to the plan's agents", async () => {
+  const submission = {
+    projectId: 'p',
+    plan: { agents: { scribe: { role: 'old' } }, tasks: [{ id: 'a', command: 'true' }] },
+  };
+  await stack.client.createPlan(submission, { idempotencyKey: 'same' });
+  await stack.client.applyManifest({ projectId: 'p', agents: { scribe: { role: 'new' } } });
+  await stack.client.createPlan(submission, { idempotencyKey: 'same' });
+  expect((await stack.client.getAgent({ projectId: 'p', agentId: 'scribe' })).role).toBe('new');
 });
 
 test('pages hold each item once', async () => {

@@ -54,6 +54,8 @@ test('the next run of a file goes on with the unmerged branch that holds its mar
 test('nothing is marked under a red final check, and marked tasks do not excuse the check', async () => {
   writePlan('touch b.txt', 'verify: exit 1');
   expect([(await muster(...RUN)).exitCode, marks()]).toEqual([1, 0]);
+  writePlan('touch b.txt', 'verify: exit 1\nrepair: { command: exit 1 }');
+  expect([(await muster(...RUN)).exitCode, marks()]).toEqual([1, 0]);
   sandbox.write(join(cwd, 'plan.yaml'), 'verify: exit 1\ntasks: [{ id: a, done: true }]');
   expect((await muster(...RUN)).exitCode).toBe(1);
 });

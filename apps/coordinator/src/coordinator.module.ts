@@ -26,6 +26,7 @@ import { RunsService } from './runs/runs.service';
 import { SessionsController } from './sessions/sessions.controller';
 import { SessionsRepository } from './sessions/sessions.repository';
 import { SessionsService } from './sessions/sessions.service';
+import { SubAgentRescuer } from './sessions/sub-agent-rescuer';
 import { SubAgentsService } from './sessions/sub-agents.service';
 
 @Module({
@@ -59,6 +60,7 @@ import { SubAgentsService } from './sessions/sub-agents.service';
     RunsService,
     SessionsRepository,
     SessionsService,
+    SubAgentRescuer,
     SubAgentsService,
   ],
 })

@@ -1,5 +1,5 @@
 import { Bus, request } from '@muster/bus';
-import { eventSubject, operations, runnerProtocol } from '@muster/contracts';
+import { eventSubject, internalOperations, operations, runnerProtocol } from '@muster/contracts';
 import { Database, type RunningService, startService } from '@muster/platform';
 import { eventually, startServers, type TestServers } from '@muster/testing';
 import { randomUUID } from 'node:crypto';
@@ -167,6 +167,14 @@ test('either a cancel or a landing wins, and a successor is told of the landing'
 
   await reapWithLeaseEnding(landed.runId, -60);
   expect((await ask(runnerProtocol.startRun, { runId: landed.runId, fence: 2 })).landing).toEqual(landing);
+
+  // The push turns out not to have happened, so the cancel counts after all.
+  const record = (commit) =>
+    ask(runnerProtocol.recordLanding, { ...landed, fence: 2, landing: { ...landing, commit } });
+  expect([await record(landing.commit), await record('c'.repeat(40))]).toEqual([
+    { recorded: true },
+    { recorded: false },
+  ]);
 });
 
 test('a withdrawal or a pause that overtakes its run still counts, and an older word does not undo a newer', async () => {
@@ -213,4 +221,75 @@ test('an agent cannot report to one that does not exist, or to itself', async ()
     'in a circle: a → a',
   );
   expect((await ask(operations.listAgents, { projectId })).items).toHaveLength(1);
+});
+
+test('a late heartbeat of the process before is not taken for another restart', async () => {
+  const runner = fakeRunner();
+  await runner.heartbeat();
+  const former = runner.process.instanceId;
+  runner.process.instanceId = randomUUID();
+  await createRun();
+  const lease = await runner.takeOne();
+  runner.process.instanceId = former;
+  await expect(runner.heartbeat()).rejects.toMatchObject({ code: 'stale_lease' });
+  expect(await getRun(lease.runId)).toMatchObject({ status: 'running', fence: lease.fence });
+});
+
+describe('a parent that keeps its process', () => {
+  let parent;
+  const spawn = async (callKey: string, agent_name = 'stranger') =>
+    (
+      await ask(internalOperations.spawnSubAgents, {
+        ...parent,
+        callKey,
+        keepsProcess: true,
+        agents: [{ agent_name, task: 't' }],
+      })
+    ).results;
+  const children = async () =>
+    (await ask(operations.listRuns, { projectId, parentRunId: parent.runId })).items.map(
+      ({ status }) => status,
+    );
+  const age = (column: string, seconds: number) =>
+    database.query(`UPDATE runs SET ${column} = now() - make_interval(secs => $2) WHERE project_id = $1`, [
+      projectId,
+      seconds,
+    ]);
+  const reap = () => replicas[0]!.app.get(LeaseReaper).reap(() => true);
+
+  beforeEach(async () => {
+    const agents = { stranger: { executor: 'nowhere' } };
+    await ask(operations.applyManifest, { projectId, agents });
+    await createRun({ prompt: 'p' });
+    parent = await fakeRunner().takeOne();
+  });
+
+  test('goes on waiting without a slot when one of its two calls is cut off', async () => {
+    await spawn('a');
+    await spawn('b');
+    await ask(internalOperations.stopWaiting, { ...parent, callKey: 'a' });
+    expect(await spawn('b')).toBeNull();
+    expect([(await getRun(parent.runId)).status, await children()]).toEqual([
+      'waiting',
+      ['pending', 'cancelled'],
+    ]);
+  });
+
+  test('is told when no runner has suited its sub-agent for the whole timeout', async () => {
+    await spawn('a');
+    await age('created_at', 240).then(reap);
+    expect(await spawn('a')).toBeNull();
+    await age('created_at', 360).then(reap);
+    expect(await spawn('a')).toMatchObject([
+      { status: 'failed', error: expect.stringContaining('No runner suits it') },
+    ]);
+  });
+
+  test('counts as working again once nobody has asked for its results for a lease', async () => {
+    await spawn('a');
+    await age('asked_at', 3540).then(reap);
+    expect(await children()).toEqual(['pending']);
+    await age('asked_at', 3660).then(reap);
+    expect([(await getRun(parent.runId)).status, await children()]).toEqual(['running', ['cancelled']]);
+  });
 });

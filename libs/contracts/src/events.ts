@@ -20,6 +20,7 @@ const runChange = z.object({
   /** Grows with each change of the run, so that a late event can be told from a new one. */
   version: z.number(),
   labels: runLabelsSchema.optional(),
+  parentRunId: uuidSchema.optional(),
 });
 const runnerChange = z.object({ runnerId: uuidSchema, hostname: z.string() });
 const timer = z.object({ timerId: uuidSchema, planId: uuidSchema, taskId: uuidSchema });

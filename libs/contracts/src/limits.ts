@@ -7,6 +7,8 @@ export const LIMITS = {
   planTasks: 10_000,
   /** Links between tasks, after parents and checkpoints are expanded. */
   planLinks: 200_000,
+  /** The plan's `defaults`, `setup` and `copy`, counted once for each task, since each gets a copy. */
+  planInheritedBytes: 32 * MIB,
   planAgents: 200,
   /** Bodies of all routes but the one that takes a plan. */
   bodyBytes: 2 * MIB,

@@ -5,7 +5,7 @@ import { planFileSchema, planTaskSchema } from './models/plan-file';
 import { branchNameSchema, repositoryUrlSchema } from './models/repository';
 import { operations, pathParametersOf } from './operations';
 import { headOf, slugify, storableText, tailOf } from './text';
-import { assertStorable, checkAgainst } from './validation';
+import { assertStorable, checkAgainst, didYouMean } from './validation';
 
 test('each misspelt field is its own fault, with the near one suggested', () => {
   expect(checkAgainst(planTaskSchema, { id: 'a', comand: 'x', depends_on: [], needs: [], zebra: 1 })).toEqual(
@@ -19,6 +19,10 @@ test('each misspelt field is its own fault, with the near one suggested', () => 
       ],
     },
   );
+});
+
+test('swapped letters suggest the word that has them', () => {
+  expect(didYouMean('modle', ['role', 'model'])).toBe(' Did you mean "model"?');
 });
 
 test('text that PostgreSQL cannot store, and deep nesting, are refused with their place', () => {

@@ -27,7 +27,11 @@ export function didYouMean(word: string, candidates: readonly string[]): string 
   if (candidates.length === 0 || word.length > LIMITS.key) return '';
   const fold = (text: string): string => text.toLowerCase().replace(/[-_ ]/g, '');
   const folded = candidates.map(fold);
-  const nearest = closest(fold(word), folded);
+  // Edit distance counts two swapped letters as two slips, and would often prefer another word.
+  const letters = (text: string): string => [...text].sort().join('');
+  const isSwap = (text: string): boolean =>
+    distance(text, fold(word)) <= 2 && letters(text) === letters(fold(word));
+  const nearest = folded.find(isSwap) ?? closest(fold(word), folded);
   const isNear =
     distance(fold(word), nearest) <= Math.min(3, Math.ceil(word.length / 3)) ||
     (word.length >= 4 && nearest.startsWith(fold(word)));

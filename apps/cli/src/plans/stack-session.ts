@@ -1,10 +1,15 @@
 import { createClient, type MusterClient } from '@muster/client';
+import type { PlanSummary } from '@muster/contracts';
 import { keepStackUp, startDetachedStack, type StartOptions, stopStack } from '../stack/start';
 import { say } from '../support/output';
+
+const stateKeyOf = ({ id, version }: PlanSummary): string => `${id}/${version}`;
 
 /** The stack that a plan runs on: the one that answers, or else a local one that this command starts. */
 export class StackSession {
   private startedAt?: string;
+  /** Plans left unfinished by an earlier stack go on by themselves, and are no sign of another user. */
+  private leftOver = new Set<string>();
   private staysUp = false;
 
   constructor(
@@ -17,8 +22,12 @@ export class StackSession {
     if (this.client) return this.client;
     const now = new Date().toISOString();
     const { started, ...connection } = await startDetachedStack({ ...this.options, stopWithCaller: true });
-    if (started) this.startedAt = now;
     this.client = createClient(connection);
+    if (started) {
+      this.startedAt = now;
+      const { items } = await this.client.searchPlans({ status: 'running' });
+      this.leftOver = new Set(items.filter(({ createdAt }) => createdAt < now).map(stateKeyOf));
+    }
     return this.client;
   }
 
@@ -42,12 +51,15 @@ export class StackSession {
   private async isUsedByOthers(client: MusterClient, since: string): Promise<boolean> {
     const once = { retryForMs: 0 };
     const latest = await Promise.all([
-      client.searchPlans({ status: 'running', limit: 1 }, once),
+      client.searchPlans({ status: 'running' }, once),
       client.searchRuns({ limit: 50 }, once),
     ]).catch(() => undefined);
     if (!latest) return false;
     const [plans, runs] = latest;
     const loneRuns = runs.items.filter((run) => !run.planId && !run.finishedAt && !run.cancelRequested);
-    return [...plans.items, ...loneRuns].some(({ createdAt }) => createdAt >= since);
+    return (
+      plans.items.some((plan) => !this.leftOver.has(stateKeyOf(plan))) ||
+      loneRuns.some(({ createdAt }) => createdAt >= since)
+    );
   }
 }

@@ -23,7 +23,7 @@ async function replaceFile(file: string, bytes: Uint8Array): Promise<void> {
 export async function markFinishedWork(plan: Plan, origin: Submission | null): Promise<void> {
   if (!origin?.writeBack || !origin.file || origin.hostname !== hostname()) return;
   const name = relative(process.cwd(), origin.file);
-  if (plan.steps.some(({ status }) => status === 'failed')) {
+  if (plan.steps.some(({ status, attempts }) => attempts > 0 && status !== 'completed')) {
     return say(`Nothing was marked in ${name}, because the plan's own checks did not pass.`);
   }
   const completed = plan.tasks.filter(({ status }) => status === 'completed').map(({ key }) => key);

@@ -4,6 +4,7 @@ import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common'
 import { Matcher } from '../matching/matcher';
 import { RunnersService } from '../runners/runners.service';
 import { RunsRepository } from '../runs/runs.repository';
+import { SubAgentRescuer } from '../sessions/sub-agent-rescuer';
 import type { CoordinatorSettings } from '../settings';
 import { LeasesRepository } from './leases.repository';
 import { LeasesService } from './leases.service';
@@ -21,6 +22,7 @@ export class LeaseReaper implements OnApplicationBootstrap {
     private readonly runs: RunsRepository,
     private readonly leases: LeasesService,
     private readonly runners: RunnersService,
+    private readonly subAgents: SubAgentRescuer,
     private readonly matcher: Matcher,
     private readonly bus: Bus,
     private readonly loops: Loops,
@@ -45,6 +47,7 @@ export class LeaseReaper implements OnApplicationBootstrap {
         await this.runs.freeLapsedSlots(tx);
         if (!mayExpireAt(await this.repository.clock(tx))) return 0;
         await this.runners.noticeSilent(tx);
+        await this.subAgents.rescue(tx);
         const expired = await this.repository.lockExpired(tx, BATCH_SIZE);
         await this.leases.release(tx, expired, { handedBack: false });
         return expired.length;

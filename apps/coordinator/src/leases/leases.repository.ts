@@ -57,8 +57,11 @@ export class LeasesRepository {
     landing: Landing | null,
   ): Promise<{ recorded: boolean } | undefined> {
     const [row] = await sql.query<{ recorded: boolean }>(
-      `UPDATE runs SET landing = CASE WHEN cancel_requested THEN NULL ELSE $3::jsonb END
-       WHERE ${IS_CURRENT} RETURNING NOT cancel_requested AS recorded`,
+      // Any other landing means that the recorded one did not happen, so a cancel that waited for it now counts.
+      `UPDATE runs SET (cancel_requested, landing) = (
+         SELECT is_cancelled, CASE WHEN NOT is_cancelled THEN $3::jsonb END
+         FROM (SELECT cancel_requested OR (cancel_deferred AND landing IS DISTINCT FROM $3::jsonb) AS is_cancelled) AS now
+       ) WHERE ${IS_CURRENT} RETURNING NOT cancel_requested AS recorded`,
       [runId, fence, landing],
     );
     return row;

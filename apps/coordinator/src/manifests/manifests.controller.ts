@@ -1,5 +1,5 @@
 import { type Input, operations, type Output } from '@muster/contracts';
-import { Handles } from '@muster/platform';
+import { Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { ManifestsService } from './manifests.service';
 
@@ -8,8 +8,8 @@ export class ManifestsController {
   constructor(private readonly manifests: ManifestsService) {}
 
   @Handles(operations.applyManifest)
-  async apply(input: Input<'applyManifest'>): Promise<Output<'applyManifest'>> {
-    return { items: await this.manifests.apply(input) };
+  async apply(input: Input<'applyManifest'>, request: RequestContext): Promise<Output<'applyManifest'>> {
+    return { items: await this.manifests.apply(input, request) };
   }
 
   @Handles(operations.listMcpServers)

@@ -6,7 +6,7 @@ import {
   type Output,
   type Page,
 } from '@muster/contracts';
-import { Database } from '@muster/platform';
+import { Database, Idempotency, type RequestContext } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { AgentsService, type Saved } from '../agents/agents.service';
 import { ProjectsService } from '../projects/projects.service';
@@ -25,13 +25,16 @@ function changesOf(kind: Change['kind'], names: string[], { existing, changed }:
 export class ManifestsService {
   constructor(
     private readonly database: Database,
+    private readonly idempotency: Idempotency,
     private readonly projects: ProjectsService,
     private readonly agents: AgentsService,
     private readonly mcpServers: McpServersRepository,
   ) {}
 
-  apply({ projectId, agents = {}, mcpServers = {} }: Input<'applyManifest'>): Promise<Change[]> {
-    return this.database.transaction(async (tx) => {
+  /** A plan's agents come with the plan's key, so that a repeated submission does not undo later changes. */
+  apply(input: Input<'applyManifest'>, request: RequestContext): Promise<Change[]> {
+    const { projectId, agents = {}, mcpServers = {} } = input;
+    return this.idempotency.once(request, input, async (tx) => {
       await this.projects.get(projectId, tx, { lock: true });
       const existing = Object.keys(await this.mcpServers.definitionsOf(tx, projectId));
       if (new Set([...existing, ...Object.keys(mcpServers)]).size > LIMITS.mcpServersPerProject) {

@@ -33,6 +33,10 @@ export class Capacity {
     private readonly workers: Map<string, WorkerLoad>,
   ) {}
 
+  hasSuitableRunner(demand: Demand): boolean {
+    return this.suitable(demand).length > 0;
+  }
+
   /** How many runs of this kind could start now. */
   roomFor(demand: Demand): number {
     const places = this.suitable(demand).reduce(

@@ -40,6 +40,7 @@ export class CoordinatorTables implements MigrationInterface {
         id uuid PRIMARY KEY,
         seq bigint GENERATED ALWAYS AS IDENTITY,
         instance_id uuid NOT NULL,
+        former_instance_id uuid,
         offer jsonb NOT NULL,
         is_online boolean NOT NULL,
         registered_at timestamptz NOT NULL DEFAULT now(),
@@ -79,10 +80,12 @@ export class CoordinatorTables implements MigrationInterface {
         lease_expires_at timestamptz,
         losses integer NOT NULL DEFAULT 0,
         cancel_requested boolean NOT NULL DEFAULT false,
+        cancel_deferred boolean NOT NULL DEFAULT false,
         waiting_for text,
         landing jsonb,
         slot_kept_until timestamptz,
         place text NOT NULL DEFAULT 'held',
+        asked_at timestamptz,
         token_hash bytea,
         seconds_left double precision,
         step_count integer NOT NULL DEFAULT 0,
@@ -101,6 +104,7 @@ export class CoordinatorTables implements MigrationInterface {
       CREATE INDEX runs_by_plan ON runs (plan_id, seq) WHERE plan_id IS NOT NULL;
       CREATE INDEX runs_by_task ON runs (task_id) WHERE task_id IS NOT NULL;
       CREATE INDEX runs_by_parent ON runs (parent_run_id, seq) WHERE parent_run_id IS NOT NULL;
+      CREATE INDEX runs_of_pending_sub_agents ON runs (seq) WHERE status = 'pending' AND parent_run_id IS NOT NULL;
       CREATE UNIQUE INDEX runs_by_session ON runs (session_id, run_number);
       CREATE INDEX runs_by_token ON runs (token_hash) WHERE token_hash IS NOT NULL;
 

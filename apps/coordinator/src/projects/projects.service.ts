@@ -74,7 +74,7 @@ export class ProjectsService {
     if (project) return project;
     throw new MusterError(
       'not_found',
-      `There is no project "${projectId}". Create it with POST /api/projects.`,
+      `There is no project "${projectId}". Check the id, or create the project first.`,
     );
   }
 

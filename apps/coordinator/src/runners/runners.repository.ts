@@ -13,6 +13,12 @@ export interface RunnerName {
   hostname: string;
 }
 
+interface KnownRunner {
+  instanceId: string;
+  formerInstanceId: string | null;
+  isOnline: boolean;
+}
+
 interface RunnerRow extends Pick<Runner, 'id' | 'activeRuns' | 'registeredAt' | 'lastHeartbeatAt'> {
   seq: number;
   offer: RunnerOffer;
@@ -42,12 +48,9 @@ export class RunnersRepository {
     return rows.length > 0;
   }
 
-  async find(
-    tx: Transaction,
-    runnerId: string,
-  ): Promise<{ instanceId: string; isOnline: boolean } | undefined> {
-    const [row] = await tx.query<{ instanceId: string; isOnline: boolean }>(
-      'SELECT instance_id, is_online FROM runners WHERE id = $1',
+  async find(tx: Transaction, runnerId: string): Promise<KnownRunner | undefined> {
+    const [row] = await tx.query<KnownRunner>(
+      'SELECT instance_id, former_instance_id, is_online FROM runners WHERE id = $1',
       [runnerId],
     );
     return row;
@@ -56,7 +59,8 @@ export class RunnersRepository {
   async save(tx: Transaction, { runnerId, instanceId }: RunnerProcess, offer: RunnerOffer): Promise<void> {
     await tx.query(
       `INSERT INTO runners (id, instance_id, offer, is_online) VALUES ($1, $2, $3, true)
-       ON CONFLICT (id) DO UPDATE SET instance_id = $2, offer = $3, is_online = true, last_heartbeat_at = now()`,
+       ON CONFLICT (id) DO UPDATE SET instance_id = $2, offer = $3, is_online = true, last_heartbeat_at = now(),
+         former_instance_id = coalesce(nullif(runners.instance_id, $2), runners.former_instance_id)`,
       [runnerId, instanceId, offer],
     );
   }

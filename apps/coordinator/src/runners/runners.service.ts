@@ -1,4 +1,12 @@
-import type { Input, Orders, Page, Runner, RunnerInput, RunnerOffer } from '@muster/contracts';
+import {
+  type Input,
+  MusterError,
+  type Orders,
+  type Page,
+  type Runner,
+  type RunnerInput,
+  type RunnerOffer,
+} from '@muster/contracts';
 import { Database, Outbox, SETTINGS, type Transaction } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { ordersFor } from '../leases/lease-rules';
@@ -69,6 +77,9 @@ export class RunnersService {
   private async register(tx: Transaction, runner: RunnerProcess, offer: RunnerOffer): Promise<void> {
     const { runnerId, instanceId } = runner;
     const before = await this.repository.find(tx, runnerId);
+    if (before?.formerInstanceId === instanceId) {
+      throw new MusterError('stale_lease', 'Another process has taken over this runner. Restart this one.');
+    }
     await this.repository.save(tx, runner, offer);
     const isRestart = before !== undefined && before.instanceId !== instanceId;
     if (isRestart) {

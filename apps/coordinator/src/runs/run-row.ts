@@ -67,10 +67,16 @@ type RunEventType = 'run.started' | 'run.waiting' | 'run.requeued' | 'run.finish
 
 export function runEvent<Type extends RunEventType>(
   type: Type,
-  { id, projectId, planId, version, labels }: RunRow,
+  { id, projectId, planId, version, labels, parentRunId }: RunRow,
   details: Omit<EventData<Type>, 'runId' | 'version' | 'labels'>,
 ): NewEvent {
-  const data = { runId: id, version, labels: labels ?? undefined, ...details };
+  const data = {
+    runId: id,
+    version,
+    labels: labels ?? undefined,
+    parentRunId: parentRunId ?? undefined,
+    ...details,
+  };
   return { type, projectId, planId: planId ?? undefined, runId: id, data } as NewEvent;
 }
 

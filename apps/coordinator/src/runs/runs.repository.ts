@@ -2,7 +2,7 @@ import type { Agent, Input, Lease } from '@muster/contracts';
 import { conditions, type Sql, type Transaction, uuidRange } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import type { Requirements } from '../matching/demands';
-import { type Ending, IS_LEASED, RUN_COLUMNS, type RunOrder, type RunRow } from './run-row';
+import { type Ending, RUN_COLUMNS, type RunOrder, type RunRow } from './run-row';
 
 /** Long enough for the dispatcher to ask for the next stage, and short enough not to idle a slot if it is down. */
 const SLOT_KEPT_SECONDS = 5;
@@ -78,12 +78,13 @@ export class RunsRepository {
     );
   }
 
-  /** Marks unfinished runs for cancelling. A merge that has recorded its commit is past that. */
+  /** Marks unfinished runs for cancelling. For a merge that has recorded its commit, that waits for the push to fail. */
   requestCancel(tx: Transaction, runIds: string[]): Promise<(Lease & { runnerId: string | null })[]> {
     return tx.query(
-      `UPDATE runs SET cancel_requested = true
-       WHERE id = ANY ($1) AND (status = 'pending' OR ${IS_LEASED}) AND landing IS NULL
-       RETURNING id AS run_id, fence, runner_id`,
+      `WITH marked AS (
+         UPDATE runs SET cancel_requested = landing IS NULL, cancel_deferred = landing IS NOT NULL
+         WHERE id = ANY ($1) AND finished_at IS NULL RETURNING id AS run_id, fence, runner_id, cancel_requested
+       ) SELECT run_id, fence, runner_id FROM marked WHERE cancel_requested`,
       [runIds],
     );
   }

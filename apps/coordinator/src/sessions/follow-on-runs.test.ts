@@ -10,7 +10,13 @@ const run = (fields = {}, request = {}) => ({
   stepCount: 10,
   runnerId: 'runner',
   finishedAt: 'then',
-  request: { projectId: 'p', priority: 5, demands: { hostname: 'box', tags: ['gpu'] }, ...request },
+  request: {
+    projectId: 'p',
+    priority: 5,
+    work: { kind: 'prompt', prompt: 'First.' },
+    demands: { hostname: 'box', tags: ['gpu'] },
+    ...request,
+  },
   ...fields,
 });
 
@@ -54,4 +60,14 @@ test("a sub-agent's timeout is the call's, else its agent's, else five minutes; 
     1, 2, 300,
   ]);
   expect(order().demands).toEqual({ hostname: 'box' });
+});
+
+test('a run that never began is resumed with its own prompt', () => {
+  const promptOf = (stepCount: number, prompt?: string) =>
+    resumingRun('next', run({ stepCount }), prompt).work.prompt;
+  expect([promptOf(0), promptOf(0, 'More.'), promptOf(1, 'More.')]).toEqual([
+    'First.',
+    'First.\n\nMore.',
+    'More.',
+  ]);
 });

@@ -32,6 +32,14 @@ export function resumeObstacle(run: RunRow, latest: RunRow): string | undefined 
   return `This conversation has used all ${LIMITS.sessionSteps} steps that one may have. Start a new run.`;
 }
 
+/** A run that ended before its first step has left no conversation, so its own prompt must be said again. */
+function promptAfter({ request, stepCount, result }: StoredRun, prompt: string | undefined): string {
+  const hasBegun = stepCount > (request.lineage?.stepCount ?? 0) || result?.executorSessionId !== undefined;
+  if (hasBegun || request.work.kind !== 'prompt' || (prompt && stepCount > 0))
+    return prompt ?? DEFAULT_RESUME_PROMPT;
+  return [request.work.prompt, prompt].filter(Boolean).join('\n\n');
+}
+
 /** The next run of a session. It belongs to no task: its work is saved, and never merged. */
 export function resumingRun(
   id: string,
@@ -45,7 +53,7 @@ export function resumingRun(
     ...heritageOf(latest.request),
     id,
     demands,
-    work: { kind: 'prompt', prompt: prompt ?? DEFAULT_RESUME_PROMPT, agentId: latest.agentId ?? undefined },
+    work: { kind: 'prompt', prompt: promptAfter(latest, prompt), agentId: latest.agentId ?? undefined },
     timeoutSeconds: timeoutSeconds ?? latest.request.timeoutSeconds,
     follows: latest.id,
     // The key stays, because a coding agent finds its conversation by the folder in which it was held.

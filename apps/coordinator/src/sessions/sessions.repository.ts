@@ -62,6 +62,28 @@ export class SessionsRepository {
     return row as RunRow;
   }
 
+  async noteAsked(tx: Transaction, runId: string): Promise<void> {
+    await tx.query('UPDATE runs SET asked_at = now() WHERE id = $1', [runId]);
+  }
+
+  /** Runs that keep their process and wait, though nobody has asked for their sub-agents' results in this time. */
+  listUnaskedFor(tx: Transaction, seconds: number, limit: number): Promise<RunRow[]> {
+    return tx.query(
+      `SELECT ${RUN_COLUMNS} FROM runs
+       WHERE ${IS_LEASED} AND runner_id IS NOT NULL AND place <> 'held' AND asked_at < now() - make_interval(secs => $1) LIMIT $2`,
+      [seconds, limit],
+    );
+  }
+
+  listPendingPastTimeout(tx: Transaction, limit: number): Promise<RunRow[]> {
+    return tx.query(
+      `SELECT ${RUN_COLUMNS} FROM runs
+       WHERE status = 'pending' AND parent_run_id IS NOT NULL
+         AND created_at < now() - make_interval(secs => (request->'timeoutSeconds')::float8) ORDER BY seq LIMIT $1`,
+      [limit],
+    );
+  }
+
   async roomAround(tx: Transaction, { runnerId, projectId }: RunRow): Promise<RunnerRoom> {
     const [room] = await tx.query<RunnerRoom>(
       `SELECT (offer->'slots')::integer AS slots, on_runner.waiting_runs,

@@ -60,9 +60,10 @@ export class SubAgentsService {
     return this.withParent(call, async (tx, parent) => {
       const known = await this.repository.findSpawn(tx, parent.id, call.callKey);
       const entries = known ?? (await this.startAll(tx, parent, call));
+      if (call.keepsProcess) await this.repository.noteAsked(tx, parent.id);
       const children = await this.repository.listChildren(tx, runIdsOf(entries));
       if (children.some(({ finishedAt }) => !finishedAt)) {
-        if (call.keepsProcess && !known) await this.setPlace(tx, parent, 'given-up');
+        if (call.keepsProcess && parent.place !== 'given-up') await this.setPlace(tx, parent, 'given-up');
         return null;
       }
       if (parent.place === 'given-up') return null; // Another of its calls is still waiting.
@@ -83,6 +84,11 @@ export class SubAgentsService {
         runIdsOf((await this.repository.findSpawn(tx, parent.id, callKey)) ?? []),
       );
     });
+  }
+
+  async setPlace(tx: Transaction, { id }: RunRow, place: 'held' | 'given-up'): Promise<void> {
+    const run = await this.repository.setPlace(tx, id, place);
+    await this.outbox.add(tx, [runEvent('run.waiting', run, { waitingFor: run.waitingFor })]);
   }
 
   private withParent<T>(
@@ -155,10 +161,5 @@ export class SubAgentsService {
       'not_found',
       `resume_run_id must be the run_id of an earlier sub-agent run of "${agentId}".`,
     );
-  }
-
-  private async setPlace(tx: Transaction, { id }: RunRow, place: 'held' | 'given-up'): Promise<void> {
-    const run = await this.repository.setPlace(tx, id, place);
-    await this.outbox.add(tx, [runEvent('run.waiting', run, { waitingFor: run.waitingFor })]);
   }
 }

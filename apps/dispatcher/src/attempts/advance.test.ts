@@ -98,6 +98,23 @@ test('a task cancelled while merging is completed if its commit landed, and canc
   expect(cancelling().fail('merge_conflict').progress.status).toBe('cancelled');
 });
 
+test('a task retried right after a cancel waits until its old run has stopped', () => {
+  const it = task().tell({ type: 'cancel' });
+  expect(it.progress.status).toBe('cancelled');
+  expect(it.tell({ type: 'retry', isUnblocked: true })).toMatchObject({
+    progress: { status: 'available' },
+    effects: [],
+  });
+  expect(it.end({ status: 'cancelled' })).toMatchObject({
+    progress: { attempts: 2 },
+    effects: [{ type: 'start-run' }],
+  });
+  expect(task().tell({ type: 'cancel' }).pass().progress).toMatchObject({
+    status: 'cancelled',
+    awaitedRun: null,
+  });
+});
+
 test('a red checkpoint asks for a bounded number of repairs', () => {
   const it = task({ stages: ['verify'], repairs: 1 }).fail('check_failed');
   expect(it.progress.status).toBe('blocked');

@@ -23,7 +23,8 @@ export function advance(progress: Progress, event: TaskEvent, world: Surrounding
     case 'run-moved':
       return followRun(progress, event, world);
     case 'run-finished':
-      return progress.awaitedRun?.id === event.runId ? endStage(progress, event, world) : unchanged;
+      if (progress.awaitedRun?.id !== event.runId) return unchanged;
+      return progress.stage ? endStage(progress, event, world) : outliveWithdrawnRun(progress, world);
     case 'timer-fired': {
       if (progress.awaitedTimerId !== event.timerId) return unchanged;
       const due = { ...progress, awaitedTimerId: null };
@@ -35,7 +36,7 @@ export function advance(progress: Progress, event: TaskEvent, world: Surrounding
         : unchanged;
     case 'dependency-stopped': {
       const fate = event.status === 'failed' ? 'failed' : 'was cancelled';
-      return isBlocked
+      return isBlocked && !progress.waitingFor
         ? only({ ...progress, waitingFor: `It needs "${event.key}", which ${fate}.` })
         : unchanged;
     }
@@ -102,7 +103,8 @@ function followRun(
   world: Surroundings,
 ): Step {
   const { runId, version, isRunning, waitingFor } = event;
-  if (progress.awaitedRun?.id !== runId || progress.awaitedRun.version >= version) return only(progress);
+  if (!progress.stage || progress.awaitedRun?.id !== runId || progress.awaitedRun.version >= version)
+    return only(progress);
   const isFirstStage = progress.runId === runId;
   const status = isRunning || !isFirstStage ? 'in-progress' : 'available';
   return only({
@@ -172,11 +174,14 @@ function fail(before: Progress, stage: Stage, failure: Failure, world: Surroundi
       );
     case 'repair': {
       const repairs = used.repairs + 1;
-      const blocked: Progress = { ...progress, status: 'blocked', stage: null, used: { ...used, repairs } };
-      return after(
-        [...ended, { type: 'add-repair', failure }],
-        only({ ...blocked, waitingFor: `Repair ${repairs}.` }),
-      );
+      const blocked: Progress = {
+        ...progress,
+        status: 'blocked',
+        stage: null,
+        waitingFor: null,
+        used: { ...used, repairs },
+      };
+      return after([...ended, { type: 'add-repair', failure }], only(blocked));
     }
     case 'retry': {
       const available: Progress = { ...progress, status: 'available', stage: null, turn: null };
@@ -204,20 +209,32 @@ function wait(progress: Progress, timesSoFar: number, failure: Failure, world: S
 }
 
 function cancel(progress: Progress, world: Surroundings): Step {
-  if (!progress.awaitedRun) return finish(progress, 'cancelled', world);
-  const withdraw: Effect[] = [{ type: 'withdraw-run', runId: progress.awaitedRun.id }];
-  if (progress.stage !== 'merge') return after(withdraw, finish(progress, 'cancelled', world));
-  return after(
-    withdraw,
-    only({ ...progress, isCancelling: true, waitingFor: 'Its merge to stop, or to land.' }),
-  );
+  const { awaitedRun } = progress;
+  const cancelled = finish(progress, 'cancelled', world);
+  if (!awaitedRun) return cancelled;
+  const withdraw: Effect[] = [{ type: 'withdraw-run', runId: awaitedRun.id }];
+  if (progress.stage === 'merge') {
+    return after(
+      withdraw,
+      only({ ...progress, isCancelling: true, waitingFor: 'Its merge to stop, or to land.' }),
+    );
+  }
+  // Its processes take a moment to die, and a retry must not start beside them.
+  return after(withdraw, { ...cancelled, progress: { ...cancelled.progress, awaitedRun } });
+}
+
+function outliveWithdrawnRun(before: Progress, world: Surroundings): Step {
+  const progress = { ...before, awaitedRun: null };
+  return isFinished(progress.status) ? only(progress) : beginAttempt(progress, world);
 }
 
 function retry(progress: Progress, isUnblocked: boolean, world: Surroundings): Step {
   if (progress.status === 'blocked') return only({ ...progress, waitingFor: null });
   if (progress.status !== 'failed' && progress.status !== 'cancelled') return only(progress);
-  const { attempts, feedback, runId, stageRunId } = progress;
+  const { attempts, feedback, runId, stageRunId, awaitedRun } = progress;
   const reset: Progress = { ...initialProgress(null), attempts, feedback, runId, stageRunId };
+  if (awaitedRun)
+    return only({ ...reset, status: 'available', awaitedRun, waitingFor: 'Its cancelled run to stop.' });
   return isUnblocked ? beginAttempt(reset, world) : only(reset);
 }
 

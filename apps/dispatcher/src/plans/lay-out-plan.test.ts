@@ -46,3 +46,11 @@ test('only a plan that already uses an agent, or names a repairer, repairs its c
   expect(repairsOf({ tasks: commands, repair: { command: 'fix', attempts: 1 } })).toBe(1);
   expect(repairsOf({ tasks: [{ id: 'a', prompt: 'p' }] })).toBe(2);
 });
+
+test("the plan's own checks have a timeout of their own, or else the default one", () => {
+  const timeoutOf = (file: object) =>
+    layOut({ verify: 'test', defaults: { timeout: 5 }, tasks: [{ id: 'a', command: 'x' }], ...file })[
+      'muster:final'
+    ].spec.timeoutSeconds;
+  expect([timeoutOf({}), timeoutOf({ verifyTimeout: '1m' })]).toEqual([5, 60]);
+});

@@ -50,7 +50,11 @@ export function layOutPlan(projectId: string, file: PlanFile): PlanLayout {
   const byKey = new Map(file.tasks.map((task) => [task.id, workTask(plan, task)]));
   const isOpen = (key: string): boolean => byKey.get(key)?.progress.status !== 'completed';
 
-  const checks = { verify: file.verify ?? [], repairs: file.repair?.attempts ?? DEFAULT_REPAIR_ATTEMPTS };
+  const checks = {
+    verify: file.verify ?? [],
+    timeoutSeconds: file.verifyTimeout ?? file.defaults?.timeout,
+    repairs: file.repair?.attempts ?? DEFAULT_REPAIR_ATTEMPTS,
+  };
   for (const checkpoint of file.checkpoints ?? []) {
     byKey.set(
       checkpoint.id,

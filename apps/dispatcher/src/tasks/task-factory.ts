@@ -72,11 +72,17 @@ export function workTask(plan: PlanRecord, task: PlanTask, kind: TaskKind = 'tas
 export function checkpointTask(
   plan: PlanRecord,
   { id, title, after }: PlanCheckpoint,
-  { verify, repairs, done }: { verify: string[]; repairs: number; done: boolean },
+  {
+    verify,
+    timeoutSeconds,
+    repairs,
+    done,
+  }: Pick<TaskSpec, 'verify' | 'timeoutSeconds' | 'repairs'> & { done: boolean },
 ): TaskRecord {
   const task = { id, title: title ?? id, dependsOn: after, priority: PRIORITIES.urgent, done };
   return recordOf(plan, 'checkpoint', task, {
     verify,
+    timeoutSeconds,
     stages: verify.length > 0 ? ['verify'] : [],
     repairs: plan.settings.repairer ? repairs : 0,
   });

@@ -80,7 +80,7 @@ export class TasksRepository {
          SELECT $1::uuid
          UNION
          SELECT task_id FROM behind JOIN task_links ON dependency_id = behind.task JOIN tasks ON id = task_id
-         WHERE status = 'blocked' AND (progress->>'waitingFor' IS NULL OR kind = 'checkpoint')
+         WHERE status = 'blocked' AND progress->>'waitingFor' IS NULL
        ) SELECT ${RECORD} FROM tasks JOIN behind ON id = behind.task WHERE id <> $1`,
       [taskId],
     );

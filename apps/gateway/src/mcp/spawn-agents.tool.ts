@@ -18,7 +18,7 @@ import { z } from 'zod';
 import { Bell } from '../feed/bell';
 import type { RunTool, ToolCall } from './run-tool';
 
-/** In case the word that a run has finished is lost, and for a slot that a run of another project frees. */
+/** In case the word that a run has finished is lost, and for a slot that an unrelated run frees. */
 const LOOK_AGAIN_MS = 2000;
 
 type Spawn = InputOf<typeof internalOperations.spawnSubAgents>;
@@ -58,7 +58,7 @@ export class SpawnAgentsTool implements RunTool {
     const bell = new Bell();
     signal.addEventListener('abort', () => bell.ring());
     const stopListening = this.bus.listen(eventSubject('run.finished'), (event) => {
-      if ((event as MusterEvent).projectId === caller.projectId) bell.ring();
+      if ((event as Partial<MusterEvent<'run.finished'>>).data?.parentRunId === caller.runId) bell.ring();
     });
     try {
       while (!signal.aborted) {

@@ -36,8 +36,14 @@ export class PlanSubmission {
     const faults = submissionFaults(plan);
     if (faults.length > 0) throw MusterError.fromFaults(faults.map(toFault));
 
-    // Agents first: they must exist when the first run starts, and saving them twice changes nothing.
-    if (plan.agents) await request(this.bus, operations.applyManifest, { projectId, agents: plan.agents });
+    // Agents first: they must exist when the first run starts.
+    if (plan.agents)
+      await request(
+        this.bus,
+        operations.applyManifest,
+        { projectId, agents: plan.agents },
+        { idempotencyKey },
+      );
     return request(this.bus, internalOperations.startPlan, { projectId, plan }, { idempotencyKey });
   }
 

@@ -72,6 +72,9 @@ export const projectFileSchema = z.strictObject({
   setup: commandsSchema.optional().describe('Commands that prepare each new worktree.'),
   copy: copyPatternsSchema.optional().describe('Untracked files, or globs, to copy into each new worktree.'),
   verify: commandsSchema.optional().describe("The plan's own checks, run at checkpoints and at the end."),
+  verifyTimeout: durationSchema
+    .optional()
+    .describe("For each run of the plan's own checks. Default: defaults.timeout."),
   repair: z
     .strictObject({
       agent: slugSchema.optional(),
