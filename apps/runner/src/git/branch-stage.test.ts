@@ -87,3 +87,9 @@ it('reports a clone that fails, and leaves none half made', async () => {
   expect(repo.cloneReports).toEqual(['cloning', 'error']);
   expect(repo.stateOf('clones')).toEqual([]);
 });
+
+it('says what to do when another branch is in the way of its own', async () => {
+  repo.commit('touch a');
+  repo.sh('git branch muster');
+  await expect(repo.branch()).rejects.toThrow(/one named .+muster.+ Set .+branch/);
+});

@@ -51,6 +51,14 @@ async function pushNewBranch(stage: Stage, start: string): Promise<PushResult> {
   return result;
 }
 
+/** Git keeps branches like files, so one name cannot be both a branch and the folder of another. */
+function requireRoomFor(branch: string, others: string[]): void {
+  const rival = others.find((other) => branch.startsWith(`${other}/`) || other.startsWith(`${branch}/`));
+  if (!rival) return;
+  const message = `Git cannot make the branch "${branch}" while there is one named "${rival}". Set "branch" in the plan to another name, or rename that one.`;
+  throw new StageFailure('git_failed', message);
+}
+
 async function createBranch(stage: Stage, base: string | undefined): Promise<string> {
   const { context, clone, workspace } = stage;
   const start = await findStart(stage, base);
@@ -59,7 +67,9 @@ async function createBranch(stage: Stage, base: string | undefined): Promise<str
     context.signal.throwIfAborted();
     const result = await pushNewBranch(stage, start);
     if (result.status === 'pushed') return start;
-    if ((await listBranches(stage)).has(workspace.branch)) return fetchTip(stage);
+    const branches = await listBranches(stage);
+    if (branches.has(workspace.branch)) return fetchTip(stage);
+    requireRoomFor(workspace.branch, [...branches.keys()]);
     if (result.status !== 'checked-out') throw new StageFailure('git_failed', result.message);
     await pauseAfterRefusal(stage);
   }

@@ -225,3 +225,15 @@ describe('work is never thrown away', () => {
     expect([...repo.stateOf('worktrees'), ...repo.warnings]).toEqual([]);
   });
 });
+
+it('names what a task made in ignored paths, and in its summary if that is all it did', async () => {
+  await begin('printf "docs/\\ndeps/\\n" > .gitignore');
+  repo.workspace = { setup: ['mkdir deps; touch deps/x'] };
+  const command = 'mkdir docs empty; touch docs/design.md';
+  const loss = 'Not saved, because git ignores it: docs/. To';
+  expect((await repo.execute('a', command)).summary).toContain(loss);
+
+  const run = repo.start('b', { kind: 'command', command: `${command} kept` });
+  expect((await resultOf(run)).summary).toBe('');
+  expect(run.textOf('note')).toContain(loss);
+});

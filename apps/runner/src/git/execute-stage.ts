@@ -1,6 +1,6 @@
 import type { Executor } from '@muster/client/runner';
 import { type Failure, messageOf, type Outcome } from '@muster/contracts';
-import { reportChanges, writeDiff } from './report-changes';
+import { noteIgnored, reportChanges, writeDiff } from './report-changes';
 import { contextIn, failureOf, note, type Stage, StageFailure, unlessStopped } from './stage';
 import { findStartPoint, isResumed } from './start-point';
 import { describeSubmoduleWork } from './submodules';
@@ -76,7 +76,9 @@ export async function executeStage(stage: Stage, unsaved: UnsavedWork, inner: Ex
 
     const pushFailure = commit && (await pushWork(stage, unsaved.push(worktree, { ref, commit }), ref));
     if (commit) await writeDiff(stage, base, commit);
-    const result = { summary: '', ...ended.result, ...(await reportChanges(stage, base, commit ?? base)) };
+    const loss = await noteIgnored(stage, worktree);
+    const summary = [ended.result?.summary, !commit && loss].filter(Boolean).join('\n\n');
+    const result = { ...ended.result, summary, ...(await reportChanges(stage, base, commit ?? base)) };
     const outcome = failIfCompleted({ ...ended, result }, pushFailure || undefined);
     if (outcome.status === 'completed' && !context.signal.aborted && !workspace.isLastStage) fate = 'keep';
     return outcome;

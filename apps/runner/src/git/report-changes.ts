@@ -1,6 +1,8 @@
 import { LIMITS, type RunResult } from '@muster/contracts';
 import { type Change, listChanges } from '@muster/git';
-import { note, type Stage } from './stage';
+import { existsSync } from 'node:fs';
+import { listSome, note, type Stage } from './stage';
+import type { Worktree } from './worktree';
 
 const MAX_DIFF = 1024 * 1024;
 
@@ -21,6 +23,26 @@ export async function reportChanges(
     filesModified: files('modified'),
     filesDeleted: files('deleted'),
   };
+}
+
+/** Says what the task made that git ignores, and that therefore goes with the worktree. */
+export async function noteIgnored(stage: Stage, worktree: Worktree): Promise<string | undefined> {
+  const strays = existsSync(worktree.path) ? await worktree.listStrays() : [];
+  if (strays.length === 0) return undefined;
+  // Git lists an empty folder too, which is no loss.
+  const listed = await worktree.git.run([
+    'ls-files',
+    '-z',
+    '--others',
+    '--directory',
+    '--no-empty-directory',
+  ]);
+  const paths = new Set(listed.split('\0'));
+  const lost = strays.filter((path) => paths.has(path));
+  if (lost.length === 0) return undefined;
+  const text = `Not saved, because git ignores it: ${listSome(lost)}. To keep a path, take it out of .gitignore.`;
+  await note(stage, text);
+  return text;
 }
 
 export async function writeDiff(stage: Stage, base: string, commit: string): Promise<void> {

@@ -56,7 +56,7 @@ export class Worktree {
   async resetTo(commit: string): Promise<string[]> {
     await this.reattach();
     await this.git.run(['checkout', '--quiet', '--force', '--detach', commit, '--']);
-    const strays = this.straysAmong((await this.listDifferences()).untracked);
+    const strays = await this.listStrays();
     await Promise.all(strays.map((stray) => removeTree(join(this.path, stray))));
     return strays;
   }
@@ -67,6 +67,11 @@ export class Worktree {
     const tagged = (tag: string): string[] =>
       entries.filter((entry) => entry.startsWith(tag)).map((entry) => entry.slice(tag.length));
     return { untracked: tagged('? '), modified: tagged('C ') };
+  }
+
+  /** The untracked paths that its preparation did not put there. */
+  async listStrays(): Promise<string[]> {
+    return this.straysAmong((await this.listDifferences()).untracked);
   }
 
   /** Whether it holds nothing but its commit and its preparation. */
