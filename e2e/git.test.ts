@@ -165,7 +165,10 @@ it("keeps a cancelled task's work in a remote, where diff shows it and gc clears
   expect(await json('gc', plan.id, '--dry-run')).toMatchObject({
     refs: [{ task: 'slow', unmerged: true, deleted: false }],
   });
-  expect(await muster('gc')).toMatchObject({ exitCode: 2, stderr: expect.stringContaining('--yes') });
+  expect(await muster('gc', '--all')).toMatchObject({
+    exitCode: 2,
+    stderr: expect.stringContaining('--yes'),
+  });
   expect(savedRefs()).toHaveLength(1);
   expect(await json('gc', plan.id, '--yes')).toMatchObject({ refs: [{ deleted: true }] });
   expect(savedRefs()).toEqual([]);
