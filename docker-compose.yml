@@ -165,7 +165,7 @@ configs:
               "password": "${MUSTER_RUNNER_NATS_PASSWORD:?see docs/deployment.md}",
               "permissions": {
                 "publish": ["muster.runner.>", "muster.chunks.*"],
-                "subscribe": ["muster.orders.*", "muster.runner-inbox.>"]
+                "subscribe": ["muster.orders.*", "muster.chunks.*", "muster.runner-inbox.>"]
               }
             }
           ]
