@@ -1,17 +1,7 @@
-import { type Failure, isFinished, type RunResult, type Stage } from '@muster/contracts';
-import { backOffSeconds, remedyFor } from './failure-policy';
-import { type Effect, initialProgress, type Progress, type Rules, type TaskEvent } from './progress';
-
-export interface Surroundings {
-  rules: Rules;
-  now: string;
-  newId: () => string;
-}
-
-export interface Step {
-  progress: Progress;
-  effects: Effect[];
-}
+import { isFinished } from '@muster/contracts';
+import { endStage } from './end-stage';
+import { type Effect, initialProgress, type Progress, type TaskEvent } from './progress';
+import { after, beginAttempt, finish, only, startStage, type Step, type Surroundings } from './steps';
 
 /** The life of a task: `(state, event) → (state, effects)`. A stale or repeated event gives back the same state. */
 export function advance(progress: Progress, event: TaskEvent, world: Surroundings): Step {
@@ -49,54 +39,6 @@ export function advance(progress: Progress, event: TaskEvent, world: Surrounding
   }
 }
 
-function only(progress: Progress): Step {
-  return { progress, effects: [] };
-}
-
-function after(effects: Effect[], step: Step): Step {
-  return { progress: step.progress, effects: [...effects, ...step.effects] };
-}
-
-function beginAttempt(progress: Progress, world: Surroundings): Step {
-  const [first] = world.rules.stages;
-  if (!first) return finish(progress, 'completed', world);
-  const fresh: Progress = {
-    ...progress,
-    status: 'available',
-    attempts: progress.attempts + 1,
-    used: { ...progress.used, repeats: 0 },
-    stageRunId: null,
-    verified: false,
-    result: null,
-    workedAt: null,
-  };
-  return startStage(fresh, first, world);
-}
-
-function startStage(progress: Progress, stage: Stage, world: Surroundings): Step {
-  if (stage === 'merge' && progress.turn !== 'held') {
-    return only({
-      ...progress,
-      stage,
-      turn: 'queued',
-      queuedAt: world.now,
-      waitingFor: 'Its turn in the merge queue.',
-    });
-  }
-  const runId = world.newId();
-  return {
-    progress: {
-      ...progress,
-      stage,
-      waitingFor: null,
-      runId: stage === world.rules.stages[0] ? runId : progress.runId,
-      stageRunId: runId,
-      awaitedRun: { id: runId, version: 0 },
-    },
-    effects: [{ type: 'start-run', runId, stage, follows: progress.stageRunId ?? undefined }],
-  };
-}
-
 function followRun(
   progress: Progress,
   event: Extract<TaskEvent, { type: 'run-moved' }>,
@@ -114,98 +56,6 @@ function followRun(
     awaitedRun: { id: runId, version },
     startedAt: progress.startedAt ?? world.now,
   });
-}
-
-function endStage(
-  before: Progress,
-  event: Extract<TaskEvent, { type: 'run-finished' }>,
-  world: Surroundings,
-): Step {
-  const { outcome, workedAt } = event;
-  const stage = before.stage as Stage;
-  const isFirstStage = before.runId === event.runId;
-  const progress: Progress = {
-    ...before,
-    status: 'in-progress',
-    awaitedRun: null,
-    startedAt: before.startedAt ?? world.now,
-    ...(isFirstStage && { result: outcome.result ?? null, workedAt }),
-  };
-  if (outcome.status === 'completed') return pass(progress, stage, outcome.result, world);
-  if (outcome.status === 'cancelled' || progress.isCancelling) return finish(progress, 'cancelled', world);
-  return fail(progress, stage, outcome.failure, world);
-}
-
-function pass(before: Progress, stage: Stage, result: RunResult, world: Surroundings): Step {
-  const progress: Progress = {
-    ...before,
-    used: { ...before.used, repeats: 0 },
-    verified: before.verified || stage === 'verify',
-    // The merge knows what landed; the work knows what it said and cost.
-    result:
-      stage === 'merge'
-        ? { ...before.result, ...result, summary: before.result?.summary ?? '' }
-        : before.result,
-  };
-  const next = world.rules.stages[world.rules.stages.indexOf(stage) + 1];
-  const hasNothingToMerge = next === 'merge' && progress.result?.commit === progress.result?.baseCommit;
-  return next && !hasNothingToMerge
-    ? startStage(progress, next, world)
-    : finish(progress, 'completed', world);
-}
-
-function fail(before: Progress, stage: Stage, failure: Failure, world: Surroundings): Step {
-  const { used } = before;
-  const remedy = remedyFor(stage, failure.reason, used, world.rules);
-  if (remedy === 'repeat-stage') {
-    return wait({ ...before, used: { ...used, repeats: used.repeats + 1 } }, used.repeats, failure, world);
-  }
-
-  const { commit, baseCommit } = before.result ?? {};
-  const feedback = { stage, failure, ...(commit !== baseCommit && { commit }) };
-  const progress: Progress = { ...before, feedback, error: failure.message };
-  const ended = releaseWorkspace(progress);
-  switch (remedy) {
-    case 'send-back':
-      // It keeps its turn, so nothing can land under it a second time.
-      return after(
-        ended,
-        beginAttempt({ ...progress, used: { ...used, sendBacks: used.sendBacks + 1 } }, world),
-      );
-    case 'repair': {
-      const repairs = used.repairs + 1;
-      const blocked: Progress = {
-        ...progress,
-        status: 'blocked',
-        stage: null,
-        waitingFor: null,
-        used: { ...used, repairs },
-      };
-      return after([...ended, { type: 'add-repair', failure }], only(blocked));
-    }
-    case 'retry': {
-      const available: Progress = { ...progress, status: 'available', stage: null, turn: null };
-      return after(
-        ended,
-        wait({ ...available, used: { ...used, retries: used.retries + 1 } }, used.retries, failure, world),
-      );
-    }
-    case 'give-up':
-      return finish(progress, 'failed', world);
-  }
-}
-
-function wait(progress: Progress, timesSoFar: number, failure: Failure, world: Surroundings): Step {
-  const timerId = world.newId();
-  const seconds = backOffSeconds(timesSoFar);
-  return {
-    progress: {
-      ...progress,
-      awaitedTimerId: timerId,
-      waitingFor: `Trying again in ${seconds} s: ${failure.message}`,
-    },
-    effects: [{ type: 'set-timer', timerId, seconds }],
-  };
 }
 
 function cancel(progress: Progress, world: Surroundings): Step {
@@ -236,26 +86,4 @@ function retry(progress: Progress, isUnblocked: boolean, world: Surroundings): S
   if (awaitedRun)
     return only({ ...reset, status: 'available', awaitedRun, waitingFor: 'Its cancelled run to stop.' });
   return isUnblocked ? beginAttempt(reset, world) : only(reset);
-}
-
-function releaseWorkspace({ attempts, stage }: Progress): Effect[] {
-  return stage ? [{ type: 'release-workspace', attempt: attempts }] : [];
-}
-
-function finish(progress: Progress, status: 'completed' | 'failed' | 'cancelled', world: Surroundings): Step {
-  return {
-    progress: {
-      ...progress,
-      status,
-      stage: null,
-      waitingFor: null,
-      error: status === 'failed' ? progress.error : null,
-      completedAt: world.now,
-      awaitedRun: null,
-      awaitedTimerId: null,
-      turn: null,
-      isCancelling: false,
-    },
-    effects: releaseWorkspace(progress),
-  };
 }
