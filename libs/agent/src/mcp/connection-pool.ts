@@ -1,4 +1,5 @@
 import { statSync } from 'node:fs';
+import { join } from 'node:path';
 import { Connection } from './connection';
 import type { Endpoint } from './endpoint';
 import type { SpawnServer } from './process-transport';
@@ -22,6 +23,8 @@ const MAX_IDLE = 16;
 interface Entry {
   connection: Connection;
   users: number;
+  /** Its process runs in a worktree, which is removed after the run, so it is not kept for another. */
+  isShortLived: boolean;
   idleTimer?: NodeJS.Timeout;
 }
 
@@ -30,6 +33,11 @@ function folderIdentity(endpoint: Endpoint): unknown {
   if (endpoint.type !== 'stdio') return undefined;
   const stats = statSync(endpoint.directory, { throwIfNoEntry: false });
   return [stats?.ino, stats?.birthtimeMs];
+}
+
+function runsInWorktree(endpoint: Endpoint): boolean {
+  if (endpoint.type !== 'stdio') return false;
+  return statSync(join(endpoint.directory, '.git'), { throwIfNoEntry: false })?.isFile() ?? false;
 }
 
 /** Shares connections between the runs of a project, and closes those that are idle. */
@@ -45,12 +53,13 @@ export class ConnectionPool {
   acquire(
     server: { projectId: string; name: string; endpoint: Endpoint },
     spawn: SpawnServer,
-  ): { connection: Connection; release: () => void } {
+  ): { connection: Connection; release: () => Promise<void> } {
     if (this.isClosed) throw new Error('The runner is stopping.');
     const key = JSON.stringify([server, folderIdentity(server.endpoint)]);
     const entry = this.entries.get(key) ?? {
       connection: new Connection(server.endpoint, spawn, this.timing),
       users: 0,
+      isShortLived: runsInWorktree(server.endpoint),
     };
     this.entries.set(key, entry);
     clearTimeout(entry.idleTimer);
@@ -60,24 +69,25 @@ export class ConnectionPool {
 
   async close(): Promise<void> {
     this.isClosed = true;
-    for (const [key, entry] of this.entries) this.evict(key, entry);
+    for (const [key, entry] of this.entries) void this.evict(key, entry);
     await Promise.all(this.closing);
   }
 
-  private release(key: string, entry: Entry): void {
+  private async release(key: string, entry: Entry): Promise<void> {
     if (--entry.users > 0 || this.isClosed) return;
-    entry.idleTimer = setTimeout(() => this.evict(key, entry), this.timing.idleMs).unref();
+    if (entry.isShortLived) return this.evict(key, entry);
+    entry.idleTimer = setTimeout(() => void this.evict(key, entry), this.timing.idleMs).unref();
     this.entries.delete(key);
     this.entries.set(key, entry);
     const idle = [...this.entries].filter(([, { users }]) => users === 0);
-    for (const oldest of idle.slice(0, -MAX_IDLE)) this.evict(...oldest);
+    for (const oldest of idle.slice(0, -MAX_IDLE)) void this.evict(...oldest);
   }
 
-  private evict(key: string, { connection, idleTimer }: Entry): void {
+  private evict(key: string, { connection, idleTimer }: Entry): Promise<void> {
     clearTimeout(idleTimer);
     this.entries.delete(key);
     const closed = connection.close();
     this.closing.add(closed);
-    void closed.then(() => this.closing.delete(closed));
+    return closed.then(() => void this.closing.delete(closed));
   }
 }

@@ -1,6 +1,4 @@
 import type { McpServerDefinition } from '@muster/contracts';
-import { existsSync, statSync } from 'node:fs';
-import { isAbsolute, join } from 'node:path';
 import type { Launch } from './process-transport';
 
 const REFERENCE = /\$\{(?:env:)?([A-Za-z_]\w*)(?::-([^}]*))?\}/g;
@@ -20,15 +18,6 @@ interface Resolved {
   unset: string[];
 }
 
-function isWorktree(directory: string): boolean {
-  return statSync(join(directory, '.git'), { throwIfNoEntry: false })?.isFile() ?? false;
-}
-
-function pointsInto(directory: string, word: string): boolean {
-  const path = word.replace(/^--?[\w-]+=/, '');
-  return path !== '' && !isAbsolute(path) && (path.startsWith('./') || existsSync(join(directory, path)));
-}
-
 export function resolveEndpoint(
   definition: McpServerDefinition,
   env: NodeJS.ProcessEnv,
@@ -36,14 +25,10 @@ export function resolveEndpoint(
 ): Resolved {
   const secrets = new Set<string>();
   const unset = new Set<string>();
-  let namesFolder = false;
 
   const expand = (text: string): string =>
     text.replace(REFERENCE, (written, name: string, fallback: string | undefined) => {
-      if (FOLDER_VARIABLES.includes(name)) {
-        namesFolder = true;
-        return directory;
-      }
+      if (FOLDER_VARIABLES.includes(name)) return directory;
       const value = Object.hasOwn(env, name) ? env[name] : undefined;
       if (value && value.length >= SHORTEST_SECRET && !PLAIN_VARIABLES.includes(name)) secrets.add(value);
       if (value === undefined && fallback === undefined) unset.add(name);
@@ -52,23 +37,15 @@ export function resolveEndpoint(
   const expandAll = (values: Record<string, string> = {}): Record<string, string> =>
     Object.fromEntries(Object.entries(values).map(([name, value]) => [name, expand(value)]));
 
-  let endpoint: Endpoint;
-  if (definition.type === 'stdio') {
-    const launch = {
-      file: expand(definition.command),
-      args: (definition.args ?? []).map(expand),
-      env: expandAll(definition.env),
-    };
-    // A worktree lasts for one task. A server that has no use for it starts outside, so that tasks can share it.
-    const needsFolder =
-      namesFolder || [launch.file, ...launch.args].some((word) => pointsInto(directory, word));
-    endpoint = {
-      type: 'stdio',
-      ...launch,
-      directory: needsFolder || !isWorktree(directory) ? directory : process.cwd(),
-    };
-  } else {
-    endpoint = { type: definition.type, url: expand(definition.url), headers: expandAll(definition.headers) };
-  }
+  const endpoint: Endpoint =
+    definition.type === 'stdio'
+      ? {
+          type: 'stdio',
+          file: expand(definition.command),
+          args: (definition.args ?? []).map(expand),
+          env: expandAll(definition.env),
+          directory,
+        }
+      : { type: definition.type, url: expand(definition.url), headers: expandAll(definition.headers) };
   return { endpoint, secrets: [...secrets], unset: [...unset] };
 }

@@ -26,7 +26,7 @@ interface OpenServer {
   tools: (Tool & { server: string })[];
   warnings: string[];
   secrets: string[];
-  release: () => void;
+  release: () => Promise<void>;
 }
 
 function reasonOf(error: unknown, secrets: string[]): string {
@@ -96,7 +96,7 @@ export async function openServerTools(request: ServerToolsRequest): Promise<Tool
     warnings: servers.flatMap(({ warnings }) => warnings),
     secrets: [...new Set(servers.flatMap(({ secrets }) => secrets))],
     async close() {
-      for (const { release } of servers.splice(0)) release();
+      await Promise.all(servers.splice(0).map(({ release }) => release()));
     },
   };
 }

@@ -99,14 +99,25 @@ it('fills in variables, and names the values to mask', async () => {
   expect(tools.warnings).toEqual([expect.stringContaining('${UNSET}, which is not set')]);
 });
 
-it('shares a server between worktrees, unless it points into them', async () => {
-  const [a, b] = [start().write('a/.git', ''), bench.write('b/.git', '')].map(dirname);
-  const served = async (directory?: string, ...args: string[]) =>
-    whoami(await bench.open({ directory, mcpServers: { one: scripted({}, ...args) } }));
-  expect((await served(a)).pid).toBe((await served(b)).pid);
-  expect((await served(a, '.')).cwd).toBe(a);
-  expect((await served(b, '${workspaceFolder}')).cwd).toBe(b);
-  expect((await served(bench.directory)).cwd).toBe(bench.directory);
+it('starts a server in each worktree, and ends it before the worktree goes', async () => {
+  const worktrees = [start().write('a/.git', ''), bench.write('b/.git', '')].map(dirname);
+  const sets = await Promise.all(
+    worktrees.map((directory) => bench.open({ directory, mcpServers: { one: scripted() } })),
+  );
+  const [a, b] = await Promise.all(sets.map((tools) => whoami(tools)));
+  expect([a.cwd, b.cwd]).toEqual(worktrees);
+
+  await sets[0]!.close();
+  expect(() => process.kill(a.pid, 0)).toThrow();
+  expect((await whoami(sets[1]!)).pid).toBe(b.pid);
+});
+
+it('keeps a server for the next run in a folder that lasts', async () => {
+  const mcpServers = { one: scripted() };
+  const first = await start().open({ mcpServers });
+  const { pid } = await whoami(first);
+  await first.close();
+  expect(await whoami(await bench.open({ mcpServers }))).toMatchObject({ pid, cwd: bench.directory });
 });
 
 it('reports a crash without the secret, and starts the server again', async () => {
