@@ -2,6 +2,7 @@ import { APICallError } from '@ai-sdk/provider';
 import { type Failure, type FailureReason, headOf, messageOf } from '@muster/contracts';
 import { z } from 'zod';
 import { retryAfterMs, type Setback } from '../rules/retry';
+import { parseJson } from './parse-json';
 
 const SHOWN_LENGTH = 1000;
 const OVERFLOW =
@@ -9,9 +10,15 @@ const OVERFLOW =
 const BAD_KEY = /API[ _]key[ _](not valid|invalid|expired)|(incorrect|invalid) API key/i;
 const NO_CREDIT = /insufficient_quota|credit balance is too low/i;
 
-const streamedErrorSchema = z.union([
-  z.object({ message: z.string() }),
-  z.object({ error: z.object({ message: z.string() }) }).transform(({ error }) => error),
+const messageSchema = z.union([
+  z.string().min(1),
+  z.object({ message: z.string().min(1) }).transform(({ message }) => message),
+]);
+/** Ollama sends `{"error": "…"}`, vLLM `{"message": "…"}`, and servers built on FastAPI `{"detail": "…"}`. */
+const explanationSchema = z.union([
+  messageSchema,
+  z.object({ error: messageSchema }).transform(({ error }) => error),
+  z.object({ detail: messageSchema }).transform(({ detail }) => detail),
 ]);
 
 /** A model call that gave no whole answer. */
@@ -34,7 +41,10 @@ export interface Endpoint {
 }
 
 function detailOf(error: unknown): string {
-  const text = streamedErrorSchema.safeParse(error).data?.message ?? messageOf(error);
+  // For a body that is not in the provider's own format, the SDK gives only the name of the status.
+  const body = APICallError.isInstance(error) ? parseJson(error.responseBody ?? '') : undefined;
+  const text =
+    explanationSchema.safeParse(body).data ?? explanationSchema.safeParse(error).data ?? messageOf(error);
   return headOf(text, SHOWN_LENGTH);
 }
 
@@ -69,7 +79,7 @@ export function explainError(error: unknown, endpoint: Endpoint, now: number): M
       `${title} cannot be reached. Check ${urlVariable} on the runner.`,
     );
   if (status === undefined || status < 300)
-    return explain('broken', 'stream_cut', `The answer from ${title} broke off.`);
+    return explain('broken', 'stream_cut', `The answer from ${title.replace(/^The /, 'the ')} broke off.`);
   if (status >= 500 || status === 408 || status === 409)
     return explain('broken', 'agent_unavailable', `${title} is not available.`);
   if (status === 404)

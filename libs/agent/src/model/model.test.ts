@@ -41,8 +41,9 @@ const streaming =
   (...events: object[]) =>
   (response: ServerResponse) =>
     response.writeHead(200, { 'content-type': 'text/event-stream' }).end(lines(events));
-const failing = (status: number, error: object) => (response: ServerResponse) =>
+const failing = (status: number, error: object | string) => (response: ServerResponse) =>
   response.writeHead(status).end(JSON.stringify({ error }));
+const sending = (body: string) => (response: ServerResponse) => response.end(body);
 const chatAnswer = (delta: object) => streaming({ choices: [{ delta, finish_reason: 'stop' }] });
 
 /** Asks for a first answer, or for the one after `previous` and a result for each of its calls. */
@@ -182,7 +183,59 @@ describe('openai-compatible', () => {
     expect((await ask(agent)).content).toEqual([{ type: 'text', text: 'Hello.' }]);
   });
 
+  const call = (id: string, input: unknown) => ({ id, function: { name: 'look', arguments: input } });
+  const message = { content: 'Hello.', tool_calls: [call('a', '{"at":"x"}'), call('b', '{"at":"y"}')] };
+  const withObjects = { ...message, tool_calls: [call('a', { at: 'x' }), call('b', { at: 'y' })] };
+  const usage = { prompt_tokens: 5, completion_tokens: 2 };
+  const unfinished = lines([{ choices: [{ delta: message }] }, { choices: [], usage }]);
+
   it.each([
+    [
+      'one JSON reply',
+      JSON.stringify({ choices: [{ message, finish_reason: 'tool_calls' }], usage }, null, 2),
+    ],
+    [
+      'a JSON reply with objects and no finish reason',
+      JSON.stringify({ choices: [{ message: withObjects }], usage }),
+    ],
+    ['[DONE] with no finish reason', `${unfinished}data: [DONE]\n\n`],
+    ['[DONE] with no blank line after it', `${unfinished}data: [DONE]`],
+    ['arguments as an object', lines([{ choices: [{ delta: withObjects, finish_reason: 'stop' }], usage }])],
+  ])('accepts %s', async (_, body) => {
+    respond = sending(body);
+    expect(await ask(agent)).toMatchObject({
+      content: [
+        { text: 'Hello.' },
+        { callId: 'a', input: '{"at":"x"}' },
+        { callId: 'b', input: '{"at":"y"}' },
+      ],
+      usage: { totalTokens: 7 },
+    });
+    expect(requests).toHaveLength(1);
+  });
+
+  it('keeps a finish reason that came before [DONE]', async () => {
+    const events = [
+      { choices: [{ delta: { content: 'H' }, finish_reason: 'length' }] },
+      { choices: [{ delta: {} }] },
+    ];
+    respond = sending(`${lines(events)}data: [DONE]\n\n`);
+    expect((await ask(agent)).purpose).toBe('token-limit');
+  });
+
+  it('shows an error that is plain text', async () => {
+    respond = failing(404, 'model not found, try pulling it');
+    await expect(ask(agent)).rejects.toThrow('(HTTP 404: model not found, try pulling it)');
+  });
+
+  it.each([
+    ['is half a JSON reply', sending(JSON.stringify({ choices: [{ message }] }).slice(0, -9))],
+    ['is cut within an event', sending(unfinished.slice(0, -9))],
+    ['has nothing but [DONE]', sending('data: [DONE]\n\n')],
+    [
+      'carries an error before [DONE]',
+      sending(`${unfinished}${lines([{ error: { message: 'Down.' } }])}data: [DONE]\n\n`),
+    ],
     [
       'stalls',
       (response: ServerResponse) => response.write(lines([{ choices: [{ delta: { content: 'H' } }] }])),
@@ -192,7 +245,7 @@ describe('openai-compatible', () => {
   ])('tries again when a stream %s', async (_, broken) => {
     respond = (response) => (requests.length === 1 ? broken : chatAnswer({ content: 'Hello.' }))(response);
     expect((await ask(agent, undefined, 500)).content).toEqual([{ type: 'text', text: 'Hello.' }]);
-    expect(notes[0]).toContain('broke off');
+    expect(notes[0]).toContain('The answer from the model server broke off.');
   });
 });
 

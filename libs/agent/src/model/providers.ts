@@ -4,6 +4,7 @@ import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { LanguageModelV3 } from '@ai-sdk/provider';
 import { type AgentDefinition, type Failure, LLM_PROVIDERS, type LlmProvider } from '@muster/contracts';
+import { fetchChatLeniently } from './lenient-chat';
 import type { Endpoint } from './model-error';
 
 interface Provider {
@@ -51,7 +52,9 @@ const PROVIDERS: Record<LlmProvider, Provider> = {
     urlVariables: ['OPENAI_BASE_URL'],
     // The SDK files a Gemini thought signature under this name, and looks for it again under "google".
     connect: (settings, model) =>
-      createOpenAICompatible({ ...settings, name: 'google', includeUsage: true })(model),
+      createOpenAICompatible({ ...settings, name: 'google', includeUsage: true, fetch: fetchChatLeniently })(
+        model,
+      ),
   },
 };
 
