@@ -140,3 +140,19 @@ it.each([
   expect({ exitCode, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining(words) });
   expect(await projectIds()).not.toContain('refused');
 });
+
+it('removes an MCP server and an agent, but not a boss', async () => {
+  sandbox.write('leaving.yaml', TEAM.replace('  docs:', '  My docs/v2:'));
+  await json('apply', 'leaving.yaml', '--project', 'leaving');
+  const remove = (...args: string[]) => sandbox.muster(['remove', ...args, '--project', 'leaving']);
+
+  expect((await remove('agent', 'writer')).stderr).toContain('"helper" reports to "writer"');
+  for (const args of [
+    ['agent', 'helper'],
+    ['agent', 'writer'],
+    ['mcp-server', 'My docs/v2'],
+  ])
+    expect((await remove(...args)).exitCode).toBe(0);
+  expect((await remove('agent', 'writer')).exitCode).toBe(2);
+  expect(await json('agents', '--all', '--project', 'leaving')).toMatchObject({ agents: [], mcpServers: [] });
+});

@@ -255,11 +255,11 @@ describe.each(WIRE_FORMATS)('in the %s format', (provider) => {
     });
   });
 
-  test('a signal cancels the turn of a chat', async () => {
+  test.each(['SIGINT', 'SIGHUP'] as const)('%s cancels the turn of a chat', async (signal) => {
     const asked = server.requests.length;
     const chatting = chat(['talker'], 'say-hang\nsay-more\n');
     await eventually(() => expect(server.requests.length).toBeGreaterThan(asked));
-    chatting.kill('SIGINT');
+    chatting.kill(signal);
     expect((await chatting).stderr).toContain('was cancelled.');
     expect((await stack.client.listRuns({ projectId, limit: 1 })).items).toMatchObject([
       { title: 'say-hang', status: 'cancelled' },

@@ -29,6 +29,7 @@ export const EVENTS = {
   'project.created': event(projectSchema, 'history'),
   'project.updated': event(projectSchema, 'history'),
   'agent.saved': event(z.object({ projectId: slugSchema, agentId: slugSchema }), 'history'),
+  'agent.removed': event(z.object({ projectId: slugSchema, agentId: slugSchema }), 'history'),
   'runner.connected': event(runnerChange, 'history'),
   'runner.disconnected': event(runnerChange, 'history'),
 

@@ -1,6 +1,7 @@
-import type { Command } from 'commander';
+import { Argument, type Command } from 'commander';
 import type { AgentsFlags } from './agents';
 import type { ApplyFlags } from './apply';
+import type { RemoveFlags } from './remove';
 
 const JSON_FLAG = ['--json', 'print one JSON document'] as const;
 const REPO = ['--repo <path>', 'use the project that "muster run --repo" uses for this repository'] as const;
@@ -27,4 +28,16 @@ export function addApplyCommands(program: Command): void {
     .option('--all', 'internal agents too')
     .option(...JSON_FLAG)
     .action(async (flags: AgentsFlags) => (await import('./agents')).listAgents(flags));
+
+  program
+    .command('remove')
+    .description('Remove an agent or an MCP server from a project.')
+    .addArgument(new Argument('<kind>', 'what it is').choices(['agent', 'mcp-server']))
+    .argument('<name>', 'as "muster agents" lists it')
+    .option('--project <id>', 'the project (default: "default")')
+    .option(...REPO)
+    .option(...JSON_FLAG)
+    .action(async (kind: string, name: string, flags: RemoveFlags) =>
+      (await import('./remove')).remove(kind, name, flags),
+    );
 }

@@ -61,7 +61,7 @@ function asLine({ type, text, tool, usage }: TranscriptEntry): string | undefine
       return colors.dim(
         `· ${
           Object.entries(usage ?? {})
-            .map(([name, amount]) => `${name} ${amount}`)
+            .map(([name, amount]) => `${name} ${Number(amount.toFixed(6))}`)
             .join(', ') || oneLine(text)
         }`,
       );

@@ -35,6 +35,10 @@ export class ChatInput {
     });
     this.reader.on('SIGINT', () => this.interrupt());
     for (const signal of STOP_SIGNALS) process.once(signal, this.stop);
+    // A closed terminal must not leave a turn spending. It shows as SIGHUP, perhaps twice, and as failed reads.
+    process.on('SIGHUP', this.stop);
+    this.reader.on('error', this.stop);
+    process.stdin.on('error', () => undefined);
   }
 
   /** Each message, with a signal that tells when the user interrupts its turn. */
@@ -50,6 +54,7 @@ export class ChatInput {
 
   close(): void {
     for (const signal of STOP_SIGNALS) process.off(signal, this.stop);
+    process.off('SIGHUP', this.stop);
     this.reader.close();
   }
 

@@ -70,6 +70,7 @@ async function converse(client: MusterClient, partner: Partner): Promise<void> {
     for await (const { text, interrupted } of input.turns()) {
       if (text === '/exit') break;
       if (text === '/new') conversation.leave();
+      else if (/^\/\w+$/.test(text)) say('The commands are /new, which starts over, and /exit.');
       else await conversation.takeTurn(text, interrupted);
     }
   } finally {

@@ -38,6 +38,11 @@ export async function resumeRun(
   const id = shortId(resumed.id);
   // The conversation goes on from its last run, which may be later than the one named.
   const before = shortId(resumed.resumedFrom ?? earlier.id);
+  if (earlier.planId && earlier.taskKey) {
+    say(
+      `This goes on with the conversation only: it does not finish the task or merge its work. "muster retry ${shortId(earlier.planId)}" does.`,
+    );
+  }
   if (detach || process.stdout.isTTY) await session.keepUp();
   if (detach) {
     if (json) return printJson(resumed);

@@ -63,6 +63,10 @@ export class AgentsRepository {
     return rows.map(toAgent)[0];
   }
 
+  async remove(tx: Transaction, projectId: string, id: string): Promise<void> {
+    await tx.query('DELETE FROM agents WHERE project_id = $1 AND id = $2', [projectId, id]);
+  }
+
   async findByName(sql: Sql, projectId: string, name: string): Promise<Agent | undefined> {
     const rows = await sql.query<AgentRow>(
       "SELECT * FROM agents WHERE project_id = $1 AND $2 IN (id, definition->>'name') ORDER BY id = $2 DESC, seq LIMIT 1",

@@ -60,6 +60,23 @@ export class AgentsService {
     return { existing, changed };
   }
 
+  async remove({ projectId, agentId }: Input<'removeAgent'>): Promise<void> {
+    await this.database.transaction(async (tx) => {
+      await this.projects.get(projectId, tx, { lock: true });
+      const bosses = await this.repository.bosses(tx, projectId);
+      if (!bosses.has(agentId))
+        throw new MusterError('not_found', await this.describeUnknown(tx, projectId, agentId));
+      const report = [...bosses].find(([, boss]) => boss === agentId)?.[0];
+      if (report)
+        throw new MusterError(
+          'invalid_state',
+          `"${report}" reports to "${agentId}". Change or remove it first.`,
+        );
+      await this.repository.remove(tx, projectId, agentId);
+      await this.outbox.add(tx, [{ type: 'agent.removed', projectId, data: { projectId, agentId } }]);
+    });
+  }
+
   list(filter: Input<'listAgents'>): Promise<Page<Agent>> {
     return this.repository.list(this.database, filter);
   }

@@ -1,4 +1,4 @@
-import { type Input, operations, type Output } from '@muster/contracts';
+import { type Empty, type Input, operations, type Output } from '@muster/contracts';
 import { Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { ManifestsService } from './manifests.service';
@@ -10,6 +10,12 @@ export class ManifestsController {
   @Handles(operations.applyManifest)
   async apply(input: Input<'applyManifest'>, request: RequestContext): Promise<Output<'applyManifest'>> {
     return { items: await this.manifests.apply(input, request) };
+  }
+
+  @Handles(operations.removeMcpServer)
+  async removeMcpServer(input: Input<'removeMcpServer'>): Promise<Empty> {
+    await this.manifests.removeMcpServer(input);
+    return {};
   }
 
   @Handles(operations.listMcpServers)

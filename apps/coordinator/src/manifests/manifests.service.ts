@@ -49,6 +49,11 @@ export class ManifestsService {
     });
   }
 
+  async removeMcpServer({ projectId, name }: Input<'removeMcpServer'>): Promise<void> {
+    if (await this.mcpServers.remove(this.database, projectId, name)) return;
+    throw new MusterError('not_found', `The project "${projectId}" has no MCP server "${name}".`);
+  }
+
   listMcpServers(filter: Input<'listMcpServers'>): Promise<Page<McpServerSummary>> {
     return this.mcpServers.list(this.database, filter);
   }

@@ -31,6 +31,15 @@ export class McpServersRepository {
     return rows.map(({ name }) => name);
   }
 
+  /** False if there was none. */
+  async remove(sql: Sql, projectId: string, name: string): Promise<boolean> {
+    const rows = await sql.query('DELETE FROM mcp_servers WHERE project_id = $1 AND name = $2 RETURNING 1', [
+      projectId,
+      name,
+    ]);
+    return rows.length > 0;
+  }
+
   async definitionsOf(sql: Sql, projectId: string): Promise<McpServers> {
     const rows = await sql.query<McpServerRow>(
       'SELECT * FROM mcp_servers WHERE project_id = $1 ORDER BY seq',

@@ -69,6 +69,18 @@ test.each(['not_logged_in', 'usage_limit'])(
   },
 );
 
+test("a paused run fails its attempt, and the next is given the agent's summary", () => {
+  const paused = {
+    status: 'paused',
+    failure: { reason: 'step_limit', message: 'm' },
+    result: { summary: 'Half done.' },
+  };
+  expect(task({ retries: 1 }).end(paused).ring().progress).toMatchObject({
+    attempts: 2,
+    feedback: { failure: { output: 'Half done.' } },
+  });
+});
+
 test('a task sent back holds its turn and uses no retry, a bounded number of times', () => {
   const it = task().pass().pass().grant();
   for (let round = 1; round <= MAX_SEND_BACKS; round++) {

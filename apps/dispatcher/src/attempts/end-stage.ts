@@ -30,7 +30,9 @@ export function endStage(
   };
   if (outcome.status === 'completed') return pass(progress, stage, outcome.result, world);
   if (outcome.status === 'cancelled' || progress.isCancelling) return finish(progress, 'cancelled', world);
-  return fail(progress, stage, outcome.failure, world);
+  // An agent that is stopped by a limit says what is done and what remains, which the next attempt should know.
+  const output = outcome.status === 'paused' ? outcome.result?.summary : undefined;
+  return fail(progress, stage, { ...outcome.failure, output: outcome.failure.output ?? output }, world);
 }
 
 function pass(before: Progress, stage: Stage, result: RunResult, world: Surroundings): Step {

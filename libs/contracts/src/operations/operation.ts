@@ -4,7 +4,7 @@ import { type ServiceName, SUBJECTS } from '../subjects';
 export const ROLES = ['admin', 'operator', 'viewer', 'runner'] as const;
 export type Role = (typeof ROLES)[number];
 
-export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'PATCH';
+export type HttpMethod = 'GET' | 'POST' | 'PATCH' | 'DELETE';
 
 /** A request that one service answers over NATS. */
 export interface Operation<I extends z.ZodType = z.ZodType, O extends z.ZodType = z.ZodType> {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { agentDefinitionSchema, agentSchema, VISIBILITIES } from '../models/agent';
 import { pageOf, pageQuery, slugSchema } from '../models/common';
 import { manifestSchema } from '../models/manifest';
-import { mcpServerSummarySchema } from '../models/mcp-server';
+import { mcpServerNameSchema, mcpServerSummarySchema } from '../models/mcp-server';
 import { projectSchema, projectSettings } from '../models/project';
 import { declareOperations } from './operation';
 
@@ -80,6 +80,24 @@ export const projectOperations = declareOperations({
     role: 'viewer',
     input: z.strictObject({ projectId, agentId: slugSchema }),
     output: agentSchema,
+  },
+  removeAgent: {
+    summary: 'Remove an agent. Its runs so far go on and stay readable; later attempts that name it fail.',
+    service: 'coordinator',
+    method: 'DELETE',
+    path: '/api/projects/:projectId/agents/:agentId',
+    role: 'operator',
+    input: z.strictObject({ projectId, agentId: slugSchema }),
+    output: z.object({}),
+  },
+  removeMcpServer: {
+    summary: 'Remove an MCP server. Runs under way keep it.',
+    service: 'coordinator',
+    method: 'DELETE',
+    path: '/api/projects/:projectId/mcp-servers/:name',
+    role: 'operator',
+    input: z.strictObject({ projectId, name: mcpServerNameSchema }),
+    output: z.object({}),
   },
   applyManifest: {
     summary: 'Create or replace agents and MCP servers, all or none. Applying it twice changes nothing.',
