@@ -1,5 +1,6 @@
 import { headOf, type McpServerDefinition, type McpServers, type ToolFilter } from '@muster/contracts';
 import type { Tool, ToolSet } from '../tools/tool';
+import { warnOfUnmatched } from '../tools/unmatched';
 import type { ConnectionPool } from './connection-pool';
 import { toToolOutput } from './content';
 import { resolveEndpoint } from './endpoint';
@@ -22,8 +23,9 @@ interface ServerToolsRequest {
 }
 
 interface OpenServer {
-  /** Under the server's own names. */
-  tools: (Tool & { server: string })[];
+  server: string;
+  /** Under the server's own names. Missing if it did not answer. */
+  tools?: (Tool & { server: string })[];
   warnings: string[];
   secrets: string[];
   release: () => Promise<void>;
@@ -69,10 +71,11 @@ async function openServer(
 
   const listed = await connection.listTools(request.signal).catch((error: unknown) => {
     warnings.push(`${subject} is not available, so its tools are missing. ${reasonOf(error, secrets)}`);
-    return [];
+    return undefined;
   });
   return {
-    tools: listed.map((tool) => ({ ...tool, server, call: callerOf(tool.name) })),
+    server,
+    tools: listed?.map((tool) => ({ ...tool, server, call: callerOf(tool.name) })),
     warnings,
     secrets,
     release,
@@ -89,11 +92,17 @@ export async function openServerTools(request: ServerToolsRequest): Promise<Tool
       .map(([name, definition]) => openServer(name, definition, request)),
   );
   const allowed = servers
-    .flatMap(({ tools }) => tools)
+    .flatMap(({ tools = [] }) => tools)
     .filter((tool) => isServerToolAllowed(agent, tool, reserved));
+  const listings = Object.keys(request.mcpServers).map(
+    (server) => servers.find((open) => open.server === server) ?? { server },
+  );
   return {
     tools: nameTools(allowed, reserved).map(([name, { server: _server, ...tool }]) => ({ ...tool, name })),
-    warnings: servers.flatMap(({ warnings }) => warnings),
+    warnings: [
+      ...servers.flatMap(({ warnings }) => warnings),
+      ...warnOfUnmatched(agent.tools ?? [], reserved, listings),
+    ],
     secrets: [...new Set(servers.flatMap(({ secrets }) => secrets))],
     async close() {
       await Promise.all(servers.splice(0).map(({ release }) => release()));

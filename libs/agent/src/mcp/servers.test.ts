@@ -47,6 +47,28 @@ it('reads every page of tools, and renames only those that clash or are not vali
   ]);
 });
 
+it('warns of each entry of "tools" that is sure to match nothing', async () => {
+  const valid = ['run_command', 'spawn_agents', 'mcp__muster', '*_file', 'who*', 'mcp__one'];
+  const agent = {
+    tools: [...valid, 'Read', 'readfile', 'mcp__one__whoam', 'mcp__onne', 'WebFetch'],
+    permissions: { canRunCommands: false },
+  };
+  const { warnings } = await start().open({ mcpServers: { one: scripted() }, agent });
+  expect(warnings.map((text) => text.replace(` in the agent's "tools" matches no tool.`, ''))).toEqual([
+    '"Read" Did you mean "read_file"?',
+    '"readfile" Did you mean "read_file"?',
+    '"mcp__one__whoam" Did you mean "mcp__one__whoami"?',
+    '"mcp__onne" Did you mean "mcp__one"?',
+    '"WebFetch"',
+  ]);
+});
+
+it('does not blame "tools" for what a dead server may have', async () => {
+  const mcpServers = { dead: { type: 'stdio' as const, command: '/no/such/program' } };
+  const { warnings } = await start().open({ mcpServers, agent: { tools: ['find', 'mcp__dead__any'] } });
+  expect(warnings).toEqual([expect.stringContaining('is not available')]);
+});
+
 it("leaves out what does not fit in a provider's request", async () => {
   const many = scripted({ TOOLS: Array.from({ length: 130 }, (_, index) => `t${index}`).join() });
   const { tools, warnings } = await start().open({ mcpServers: { many }, agent: { provider: 'openai' } });
