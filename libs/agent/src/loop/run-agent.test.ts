@@ -140,6 +140,27 @@ it('makes a delegated call again under the same key, and does not call it unknow
   expect(record.flatMap(resultsOf)).toMatchObject([{ status: 'completed', output: 'Back.' }]);
 });
 
+it.each(['suspended', 'cancelled'])(
+  'tells a resumed run that the sub-agents of a run that was %s are gone',
+  async (status) => {
+    const { record, lease } = createSession((step) => (step === 1 ? calls('{}') : say('End.')));
+    const stop = new AbortController();
+    const delegate = jest.fn(async () => {
+      if (status === 'suspended') return 'waiting' as const;
+      stop.abort('cancelled');
+      return { text: 'Aborted.', isError: true };
+    });
+    const tools = [{ ...definition, delegate }];
+
+    expect(await lease({ tools, signal: stop.signal })).toMatchObject({ status });
+    expect(await lease({ tools, runId: 'second' })).toMatchObject({ status: 'completed' });
+    expect(delegate).toHaveBeenCalledTimes(1);
+    expect(record.flatMap(resultsOf)).toMatchObject([
+      { output: expect.stringMatching(/cancelled with the earlier run.*may spawn them again/) },
+    ]);
+  },
+);
+
 it('fetches the results of a delegated call even if time is up', async () => {
   const { record, lease } = createSession((step) => (step === 1 ? calls('{}') : say('So far.')));
   await lease({ tools: [{ ...definition, delegate: async () => 'waiting' as const }] });

@@ -22,6 +22,13 @@ const CHECK_FIRST =
 
 type Result = Pick<ResultPart, 'output' | 'status' | 'durationMs'>;
 
+/** Sub-agents are cancelled when their parent ends, so a run that resumes it need not guess. */
+const SUB_AGENTS_CANCELLED: Result = {
+  status: 'failed',
+  output:
+    'The sub-agents of this call were cancelled with the earlier run, and no results came back. You may spawn them again.',
+};
+
 interface Job<Kind extends AgentTool = AgentTool> {
   call: CallPart;
   tool: Kind;
@@ -53,8 +60,9 @@ export class ToolCalls {
     const isOwn = this.journal.messages.findLast(isAnswer)?.runId === this.run.runId;
     for (const job of await this.admit()) {
       const output = `The run was interrupted while this call was in flight. ${CHECK_FIRST}`;
-      if (isOwn && isDelegated(job)) this.underWay.add(job.call);
-      else await this.record(job.call, { status: 'unknown', output });
+      if (isLocal(job)) await this.record(job.call, { status: 'unknown', output });
+      else if (isOwn) this.underWay.add(job.call);
+      else await this.record(job.call, SUB_AGENTS_CANCELLED);
     }
   }
 
@@ -72,8 +80,13 @@ export class ToolCalls {
 
     // These go last, so that sub-agents start from the files that the step's other calls have written.
     for (const { call, tool, input } of jobs.filter(isDelegated)) {
-      await this.perform(call, true, () => tool.delegate(input, this.keyOf(call), this.run.signal));
+      await this.perform(call, true, async () => {
+        const output = await tool.delegate(input, this.keyOf(call), this.run.signal);
+        // A call that a cancel cut off stays open, like one that was waiting, for the run that resumes this one.
+        return this.run.signal.aborted && output !== 'waiting' && output.isError ? 'waiting' : output;
+      });
     }
+    this.run.signal.throwIfAborted();
     return openCalls(this.journal.messages).length > 0 ? 'waiting' : 'done';
   }
 
