@@ -37,8 +37,9 @@ export class ChatInput {
     for (const signal of STOP_SIGNALS) process.once(signal, this.stop);
     // A closed terminal must not leave a turn spending. It shows as SIGHUP, perhaps twice, and as failed reads.
     process.on('SIGHUP', this.stop);
-    this.reader.on('error', this.stop);
-    process.stdin.on('error', () => undefined);
+    this.reader.once('error', this.stop);
+    // Closing the reader fails in its turn.
+    for (const source of [this.reader, process.stdin]) source.on('error', () => undefined);
   }
 
   /** Each message, with a signal that tells when the user interrupts its turn. */
