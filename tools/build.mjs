@@ -1,7 +1,7 @@
 // Bundles the `muster` command. Each lazy import becomes a chunk, so a command loads only what it uses.
 import { transformFile } from '@swc/core';
 import { build } from 'esbuild';
-import { rmSync } from 'node:fs';
+import { existsSync, rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
@@ -29,6 +29,10 @@ const optionalPackages = {
     });
   },
 };
+
+// The first `npx muster` of each user runs `prepare` again, which would pull dist/ from under a running stack.
+if (process.env.npm_command === 'exec' && existsSync(new URL('../dist/muster.mjs', import.meta.url)))
+  process.exit();
 
 if (process.argv.includes('--clean'))
   rmSync(new URL('../dist', import.meta.url), { recursive: true, force: true });
