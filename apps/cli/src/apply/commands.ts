@@ -1,9 +1,9 @@
 import { Argument, type Command } from 'commander';
+import { JSON_FLAG } from '../support/arguments';
 import type { AgentsFlags } from './agents';
 import type { ApplyFlags } from './apply';
 import type { RemoveFlags } from './remove';
 
-const JSON_FLAG = ['--json', 'print one JSON document'] as const;
 const REPO = ['--repo <path>', 'use the project that "muster run --repo" uses for this repository'] as const;
 
 export function addApplyCommands(program: Command): void {

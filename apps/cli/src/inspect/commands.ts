@@ -1,9 +1,8 @@
 import type { Command } from 'commander';
-import { wholeNumber } from '../support/arguments';
+import { JSON_FLAG, wholeNumber } from '../support/arguments';
 import type { ListFlags, RunsFlags } from './lists';
 import type { LogsFlags } from './logs';
 
-const JSON_FLAG = ['--json', 'print one JSON document'] as const;
 const STATUS = ['--status <status>', 'only with this status'] as const;
 
 function withListOptions(command: Command): Command {

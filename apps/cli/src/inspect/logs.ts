@@ -3,12 +3,13 @@ import { allItems, isFinished, LIMITS, type Plan, type Run, type Task } from '@m
 import { setTimeout as sleep } from 'node:timers/promises';
 import { withStack } from '../support/connect';
 import { addressOf, findPlan, findTask, lookUpPlan, lookUpRun } from '../support/find';
+import { OUTAGE_PATIENCE_MS } from '../support/following';
 import { say } from '../support/output';
 import { subAgentsOf } from './run-tree';
 import { JsonPrinter, TextPrinter, type TranscriptPrinter } from './transcript-printer';
 
 const NEXT_RUN_MS = 300;
-const OUTAGE_PATIENCE = { retryForMs: 120_000 };
+const OUTAGE_PATIENCE = { retryForMs: OUTAGE_PATIENCE_MS };
 
 export interface LogsFlags {
   follow?: boolean;

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { canAsk, choose } from '../support/ask';
 import { EXIT } from '../support/exit';
 import { addressOf, shortId } from '../support/find';
+import { CANCEL_PATIENCE_MS, STOP_SIGNALS } from '../support/following';
 import { printJson, say } from '../support/output';
 import { followPlan } from './follow';
 import type { StackSession } from './stack-session';
@@ -11,9 +12,6 @@ import { describeEnding } from './view/ending';
 import { LineView } from './view/line-view';
 import { TreeView } from './view/tree-view';
 import { markFinishedWork } from './write-back';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
-const CANCEL_PATIENCE_MS = 15_000;
 
 export interface AttendFlags {
   json?: boolean;
@@ -108,9 +106,12 @@ export async function attend(
     isInterrupted = intent !== 'follow';
   }
 
-  if (isFinished(plan.status)) stream.write(await describeEnding(client, plan, stream));
-  else detach(plan, stream);
-  if (isFinished(plan.status)) await markFinishedWork(plan, origin);
+  if (isFinished(plan.status)) {
+    stream.write(await describeEnding(client, plan, stream));
+    await markFinishedWork(plan, origin);
+  } else {
+    detach(plan, stream);
+  }
   if (flags.json) printJson(plan);
   if (plan.status !== 'completed' && !flags.detach) process.exitCode = EXIT.failed;
 }

@@ -1,10 +1,9 @@
 import { type Command, Option } from 'commander';
-import { port, repeated, slots } from '../support/arguments';
+import { JSON_FLAG, port, repeated, slots } from '../support/arguments';
 import type { RunFlags } from './run';
 import type { ShowFlags } from './show';
 import type { FollowFlags } from './steer';
 
-const JSON_FLAG = ['--json', 'print one JSON document'] as const;
 const TAG = ['--tag <name>', 'which tag of a Task Master file'] as const;
 const UNTIL = ['--until <id>', 'only what this task or story needs'] as const;
 const DETACH = ['-d, --detach', 'do not follow the plan'] as const;

@@ -17,7 +17,7 @@ import {
 import { unmergedEarlierBranch } from './earlier-branch';
 import { previewOf } from './preview';
 import { SourceFile, type SourceFlags, warn } from './source-file';
-import { StackSession } from './stack-session';
+import { type StackSession, withSession } from './stack-session';
 import { goOnWithUnfinished } from './unfinished';
 
 export interface RunFlags extends SourceFlags, DraftFlags, AttendFlags {
@@ -92,13 +92,10 @@ export async function run(file: string, flags: RunFlags): Promise<void> {
   if (flags.dryRun) return dryRun(source, flags);
 
   const { slots, port, yes } = flags;
-  const session = new StackSession(await findStack(), { slots, port, yes });
-  try {
+  await withSession({ slots, port, yes }, async (session) => {
     const draft = await draftPlan(source, flags, session.client);
     const plan = await submit(draft, session, flags);
     // A plan that is taken up again may have been started without --write-back.
     await attend(session, plan, flags, flags.writeBack ? draft.plan.origin : plan.origin);
-  } finally {
-    await session.end();
-  }
+  });
 }

@@ -1,7 +1,10 @@
 import { createClient, type MusterClient } from '@muster/client';
 import type { PlanSummary } from '@muster/contracts';
 import { keepStackUp, startDetachedStack, type StartOptions, stopStack } from '../stack/start';
+import { findStack } from '../support/connect';
 import { say } from '../support/output';
+
+type SessionOptions = Omit<StartOptions, 'stopWithCaller'>;
 
 const stateKeyOf = ({ id, version }: PlanSummary): string => `${id}/${version}`;
 
@@ -15,7 +18,7 @@ export class StackSession {
   constructor(
     /** Undefined until there is a stack. */
     public client: MusterClient | undefined,
-    private readonly options: Omit<StartOptions, 'stopWithCaller'>,
+    private readonly options: SessionOptions,
   ) {}
 
   async connect(): Promise<MusterClient> {
@@ -61,5 +64,17 @@ export class StackSession {
       plans.items.some((plan) => !this.leftOver.has(stateKeyOf(plan))) ||
       loneRuns.some(({ createdAt }) => createdAt >= since)
     );
+  }
+}
+
+export async function withSession(
+  options: SessionOptions,
+  action: (session: StackSession) => Promise<void>,
+): Promise<void> {
+  const session = new StackSession(await findStack(), options);
+  try {
+    await action(session);
+  } finally {
+    await session.end();
   }
 }

@@ -1,32 +1,22 @@
 import type { MusterClient } from '@muster/client';
 import type { Plan } from '@muster/contracts';
 import { resumeRun } from '../sessions/resume-run';
-import { findStack, withStack } from '../support/connect';
+import { withStack } from '../support/connect';
 import { CliError, EXIT } from '../support/exit';
 import { addressOf, findPlan, lookUpPlan, lookUpRun, shortId } from '../support/find';
 import { print, printJson } from '../support/output';
 import { attend, type AttendFlags, cancelAndWait } from './attend';
-import { StackSession } from './stack-session';
+import { withSession } from './stack-session';
 
 export type FollowFlags = AttendFlags;
 
 type Action = (client: MusterClient, plan: Plan) => Plan | Promise<Plan>;
 
-async function inSession(
-  action: (session: StackSession, client: MusterClient) => Promise<void>,
-): Promise<void> {
-  const session = new StackSession(await findStack(), {});
-  try {
-    await action(session, await session.connect());
-  } finally {
-    await session.end();
-  }
-}
-
 function actAndAttend(prefix: string | undefined, flags: FollowFlags, action: Action): Promise<void> {
-  return inSession(async (session, client) =>
-    attend(session, await action(client, await findPlan(client, prefix)), flags),
-  );
+  return withSession({}, async (session) => {
+    const client = await session.connect();
+    await attend(session, await action(client, await findPlan(client, prefix)), flags);
+  });
 }
 
 export function watch(prefix: string | undefined, flags: FollowFlags): Promise<void> {
@@ -38,7 +28,8 @@ export function resume(
   prompt: string | undefined,
   flags: FollowFlags,
 ): Promise<void> {
-  return inSession(async (session, client) => {
+  return withSession({}, async (session) => {
+    const client = await session.connect();
     const run =
       prefix === undefined || (await lookUpPlan(client, prefix))
         ? undefined

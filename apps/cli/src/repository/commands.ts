@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { wholeNumber } from '../support/arguments';
+import { JSON_FLAG, wholeNumber } from '../support/arguments';
 import type { DiffOptions } from './diff';
 import type { GcOptions } from './gc';
 import type { InitOptions } from './init';
@@ -9,7 +9,7 @@ export function addRepositoryCommands(program: Command): void {
     .command('init')
     .description("Find this repository's set-up command, checks and agent, and save them in muster.yaml.")
     .option('--force', 'replace an existing muster.yaml')
-    .option('--json', 'print one JSON document')
+    .option(...JSON_FLAG)
     .action(async (options: InitOptions) => (await import('./init')).init(options));
 
   program
@@ -19,7 +19,7 @@ export function addRepositoryCommands(program: Command): void {
     .argument('[task]', 'its id in the plan file')
     .option('--attempt <n>', "the saved work of this attempt, not of the task's last", wholeNumber(1, 1e6))
     .option('--stat', 'list the changed files only')
-    .option('--json', 'print one JSON document')
+    .option(...JSON_FLAG)
     .action(async (plan: string | undefined, task: string | undefined, options: DiffOptions) =>
       (await import('./diff')).diff(plan, task, options),
     );
@@ -31,6 +31,6 @@ export function addRepositoryCommands(program: Command): void {
     .option('--all', 'the finished plans of every repository')
     .option('--dry-run', 'only list what would be deleted')
     .option('-y, --yes', 'delete unmerged work without asking')
-    .option('--json', 'print one JSON document')
+    .option(...JSON_FLAG)
     .action(async (plan: string | undefined, options: GcOptions) => (await import('./gc')).gc(plan, options));
 }

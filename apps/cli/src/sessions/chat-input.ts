@@ -2,9 +2,9 @@ import { EventEmitter, once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { canAsk } from '../support/ask';
+import { STOP_SIGNALS } from '../support/following';
 import { errorColors, say } from '../support/output';
 
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 /** Lines that come faster than this were pasted, and belong together. */
 const PASTE_MS = 25;
 

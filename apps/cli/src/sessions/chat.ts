@@ -2,8 +2,7 @@ import type { MusterClient } from '@muster/client';
 import { hasErrorCode, type Run } from '@muster/contracts';
 import { hostname } from 'node:os';
 import { TextPrinter } from '../inspect/transcript-printer';
-import { StackSession } from '../plans/stack-session';
-import { findStack } from '../support/connect';
+import { withSession } from '../plans/stack-session';
 import { EXIT } from '../support/exit';
 import { shortId } from '../support/find';
 import { errorColors, plain, say } from '../support/output';
@@ -82,13 +81,10 @@ async function converse(client: MusterClient, partner: Partner): Promise<void> {
 }
 
 export async function chat(agentId: string | undefined, flags: ChatFlags): Promise<void> {
-  const session = new StackSession(await findStack(), { port: flags.port, yes: flags.yes });
-  try {
+  await withSession({ port: flags.port, yes: flags.yes }, async (session) => {
     const client = await session.connect();
     const partner = await findPartner(client, agentId, flags);
     if (process.stdout.isTTY) await session.keepUp();
     await converse(client, partner);
-  } finally {
-    await session.end();
-  }
+  });
 }

@@ -2,10 +2,9 @@ import type { MusterClient } from '@muster/client';
 import type { Run, TranscriptEntry } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { TextPrinter } from '../inspect/transcript-printer';
+import { CANCEL_PATIENCE_MS, OUTAGE_PATIENCE_MS } from '../support/following';
 import { errorColors, plain, say } from '../support/output';
 
-const OUTAGE_PATIENCE_MS = 120_000;
-const CANCEL_PATIENCE_MS = 15_000;
 const LOOK_MS = 1000;
 
 interface Address {

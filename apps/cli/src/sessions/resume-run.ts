@@ -4,11 +4,10 @@ import { TextPrinter } from '../inspect/transcript-printer';
 import type { StackSession } from '../plans/stack-session';
 import { EXIT } from '../support/exit';
 import { shortId } from '../support/find';
+import { STOP_SIGNALS } from '../support/following';
 import { colors, print, printJson, say } from '../support/output';
 import { describeEffort, describeEnding } from './ending';
 import { followRun } from './follow-run';
-
-const STOP_SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** A signal cancels the run, which loses nothing: it can be resumed again. A second one ends the command. */
 async function followOrCancel(

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { port, slots } from '../support/arguments';
+import { JSON_FLAG, port, slots } from '../support/arguments';
 import type { UpFlags } from './up';
 
 const YES = ['-y, --yes', 'install missing servers without asking'] as const;
@@ -24,7 +24,7 @@ export function addStackCommands(program: Command): void {
   program
     .command('status')
     .description('Show the local stack and its processes. Exits 1 unless it is running.')
-    .option('--json', 'print one JSON document')
+    .option(...JSON_FLAG)
     .action(async (flags: { json?: boolean }) => (await import('./status')).status(flags));
 
   program

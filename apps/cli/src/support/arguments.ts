@@ -22,3 +22,5 @@ export function commaList(text: string, earlier: string[] = []): string[] {
 // The limit is repeated here so that `--help` need not load the contracts.
 export const slots = wholeNumber(1, 1024);
 export const port = wholeNumber(0, 65_535);
+
+export const JSON_FLAG = ['--json', 'print one JSON document'] as const;
