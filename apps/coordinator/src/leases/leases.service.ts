@@ -1,7 +1,7 @@
 import { type Assignment, type Lease, type RunCaller, type RunnerInput } from '@muster/contracts';
-import { Database, Outbox, SETTINGS, type Transaction } from '@muster/platform';
+import { Database, hashToken, Outbox, SETTINGS, type Transaction } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { McpServersRepository } from '../manifests/mcp-servers.repository';
 import { Matcher } from '../matching/matcher';
 import { RunnerOrders } from '../matching/runner-orders';
@@ -14,10 +14,6 @@ import { toAssignment } from './assignment';
 import { afterLostLease, underLease } from './lease-rules';
 import { LeasesRepository } from './leases.repository';
 import { PassedChecksRepository } from './passed-checks.repository';
-
-function hashOf(token: string): Buffer {
-  return createHash('sha256').update(token).digest();
-}
 
 /** What runners may do under a lease, and what happens when one ends without a result. */
 @Injectable()
@@ -40,7 +36,7 @@ export class LeasesService {
     const token = randomBytes(32).toString('base64url');
     const assignment = await this.database.transaction(async (tx) => {
       const seconds = this.settings.MUSTER_LEASE_SECONDS;
-      const run = underLease(lease, await this.repository.start(tx, lease, seconds, hashOf(token)));
+      const run = underLease(lease, await this.repository.start(tx, lease, seconds, hashToken(token)));
       if (run.cancelRequested) return undefined;
       await this.outbox.add(tx, [runEvent('run.started', run, { runnerId: run.runnerId ?? '' })]);
       const mcpServers = run.kind === 'prompt' ? await this.mcpServers.definitionsOf(tx, run.projectId) : {};
@@ -66,7 +62,7 @@ export class LeasesService {
   }
 
   async findByToken(token: string): Promise<RunCaller | null> {
-    return (await this.repository.findByToken(this.database, hashOf(token))) ?? null;
+    return (await this.repository.findByToken(this.database, hashToken(token))) ?? null;
   }
 
   async reportSteps({ steps, ...lease }: RunnerInput<'reportSteps'>): Promise<void> {

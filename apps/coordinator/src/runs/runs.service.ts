@@ -67,10 +67,15 @@ export class RunsService {
     });
   }
 
-  async get({ projectId, runId }: Input<'getRun'>, sql: Sql = this.database): Promise<Run> {
+  async get(address: Input<'getRun'>, sql: Sql = this.database): Promise<Run> {
+    const row = await this.getRow(address, sql);
+    return (await this.presenterFor(sql, [row]))(row);
+  }
+
+  async getRow({ projectId, runId }: Input<'getRun'>, sql: Sql): Promise<RunRow> {
     const row = await this.repository.find(sql, projectId, runId);
     if (!row) throw new MusterError('not_found', `The project "${projectId}" has no run ${runId}.`);
-    return (await this.presenterFor(sql, [row]))(row);
+    return row;
   }
 
   async search(filter: Input<'searchRuns'>): Promise<Page<Run>> {
@@ -80,7 +85,7 @@ export class RunsService {
 
   cancel(input: Input<'cancelRun'>): Promise<Run> {
     return this.database.transaction(async (tx) => {
-      await this.get(input, tx);
+      await this.getRow(input, tx);
       await this.matcher.matchAfter(tx, () => this.lifecycle.cancel(tx, [input.runId]));
       return this.get(input, tx);
     });

@@ -4,7 +4,6 @@ import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { Matcher } from '../matching/matcher';
 import { RunLifecycle } from '../runs/run-lifecycle';
-import { RunsRepository } from '../runs/runs.repository';
 import { RunsService } from '../runs/runs.service';
 import { resumeObstacle, resumingRun, type StoredRun } from './follow-on-runs';
 import { SessionsRepository } from './sessions.repository';
@@ -13,7 +12,6 @@ import { SessionsRepository } from './sessions.repository';
 export class SessionsService {
   constructor(
     private readonly repository: SessionsRepository,
-    private readonly runRows: RunsRepository,
     private readonly runs: RunsService,
     private readonly lifecycle: RunLifecycle,
     private readonly matcher: Matcher,
@@ -34,8 +32,7 @@ export class SessionsService {
 
   /** A conversation has one end, so any run of it stands for its last. Call it inside `Matcher.matchAfter`. */
   async findResumable(tx: Transaction, projectId: string, runId: string): Promise<StoredRun> {
-    const run = await this.runRows.find(tx, projectId, runId);
-    if (!run) throw new MusterError('not_found', `The project "${projectId}" has no run ${runId}.`);
+    const run = await this.runs.getRow({ projectId, runId }, tx);
     const latest = await this.repository.findLatest(tx, run.sessionId);
     const obstacle = resumeObstacle(run, latest);
     if (obstacle) throw new MusterError('invalid_state', obstacle);

@@ -1,12 +1,6 @@
 import type { Role } from '@muster/contracts';
-import { Database } from '@muster/platform';
+import { Database, hashToken } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import { createHash } from 'node:crypto';
-
-// Tokens are long and random, so a slow password hash would add nothing.
-function hashOf(token: string): Buffer {
-  return createHash('sha256').update(token).digest();
-}
 
 @Injectable()
 export class TokensRepository {
@@ -18,14 +12,14 @@ export class TokensRepository {
       await tx.lock('tokens');
       await tx.query(
         'INSERT INTO tokens (name, hash, role) VALUES ($1, $2, $3) ON CONFLICT (name) DO UPDATE SET hash = $2, role = $3',
-        [name, hashOf(token), role],
+        [name, hashToken(token), role],
       );
     });
   }
 
   async roleOf(token: string): Promise<Role | undefined> {
     const [row] = await this.database.query<{ role: Role }>('SELECT role FROM tokens WHERE hash = $1', [
-      hashOf(token),
+      hashToken(token),
     ]);
     return row?.role;
   }
