@@ -1,12 +1,17 @@
 import { Command, CommanderError } from 'commander';
+import { addAccessCommands } from './access/commands';
 import { addApplyCommands } from './apply/commands';
+import { addCredentialCommands } from './credentials/commands';
 import { addHostCommands } from './host/commands';
 import { addInspectCommands } from './inspect/commands';
+import { addKnowledgeCommands } from './knowledge/commands';
 import { addPlanCommands } from './plans/commands';
 import { addRepositoryCommands } from './repository/commands';
 import { addSessionCommands } from './sessions/commands';
 import { addStackCommands } from './stack/commands';
 import { EXIT } from './support/exit';
+import { addTaskCommands } from './tasks/commands';
+import { addTeamCommands } from './team/commands';
 
 async function main(): Promise<void> {
   const program = new Command('muster')
@@ -17,6 +22,11 @@ async function main(): Promise<void> {
   addPlanCommands(program);
   addSessionCommands(program);
   addInspectCommands(program);
+  addTaskCommands(program);
+  addTeamCommands(program);
+  addKnowledgeCommands(program);
+  addCredentialCommands(program);
+  addAccessCommands(program);
   addApplyCommands(program);
   addRepositoryCommands(program);
   addStackCommands(program);

@@ -1,11 +1,11 @@
-import type { ServiceDefinition } from '@muster/platform';
-import { CoordinatorModule } from './coordinator.module';
+import { migrationsOf, type ServiceDefinition } from '@muster/platform';
+import { CoordinatorModule, features } from './coordinator.module';
 import { CoordinatorTables } from './migrations/coordinator-tables';
 import { coordinatorSettings } from './settings';
 
 export const coordinator: ServiceDefinition = {
   name: 'coordinator',
   module: CoordinatorModule,
-  migrations: [CoordinatorTables],
+  migrations: [CoordinatorTables, ...migrationsOf(features)],
   settings: coordinatorSettings,
 };

@@ -1,14 +1,11 @@
+import { moduleOf } from '@muster/platform';
 import { Module } from '@nestjs/common';
-import { AttemptsController } from './attempts/attempts.controller';
-import { AttemptsService } from './attempts/attempts.service';
-import { PlansController } from './plans/plans.controller';
-import { PlansRepository } from './plans/plans.repository';
-import { PlansService } from './plans/plans.service';
-import { TasksController } from './tasks/tasks.controller';
-import { TasksRepository } from './tasks/tasks.repository';
+import { attemptsFeature } from './attempts/feature';
+import { plansFeature } from './plans/feature';
+import { publishingFeature } from './publishing/feature';
+import { tasksFeature } from './tasks/feature';
 
-@Module({
-  controllers: [AttemptsController, PlansController, TasksController],
-  providers: [AttemptsService, PlansRepository, PlansService, TasksRepository],
-})
+export const features = [attemptsFeature, plansFeature, publishingFeature, tasksFeature];
+
+@Module(moduleOf(features))
 export class DispatcherModule {}

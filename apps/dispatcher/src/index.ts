@@ -1,10 +1,10 @@
-import type { ServiceDefinition } from '@muster/platform';
-import { DispatcherModule } from './dispatcher.module';
+import { migrationsOf, type ServiceDefinition } from '@muster/platform';
+import { DispatcherModule, features } from './dispatcher.module';
 import { DispatcherTables } from './migrations/dispatcher-tables';
 
 export const dispatcher: ServiceDefinition = {
   name: 'dispatcher',
   module: DispatcherModule,
-  migrations: [DispatcherTables],
+  migrations: [DispatcherTables, ...migrationsOf(features)],
   settings: {},
 };

@@ -1,9 +1,9 @@
-import type { Launch, ServiceDefinition } from '@muster/platform';
+import { type Launch, migrationsOf, type ServiceDefinition } from '@muster/platform';
 import { NestFactory } from '@nestjs/core';
 import type { MicroserviceOptions } from '@nestjs/microservices';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
-import { GatewayModule } from './gateway.module';
+import { GatewayModule, features } from './gateway.module';
 import { ProblemFilter, sendProblem } from './http/problems';
 import { GatewayTables } from './migrations/gateway-tables';
 import { gatewaySettings } from './settings';
@@ -41,7 +41,7 @@ async function launch({
 export const gateway: ServiceDefinition<typeof gatewaySettings> = {
   name: 'gateway',
   module: GatewayModule,
-  migrations: [GatewayTables],
+  migrations: [GatewayTables, ...migrationsOf(features)],
   settings: gatewaySettings,
   launch,
 };

@@ -8,11 +8,13 @@ const DEFAULT_TIMEOUT_MS = 10_000;
 export interface RequestEnvelope {
   input: unknown;
   idempotencyKey?: string;
+  actor?: string;
 }
 export type ReplyEnvelope = { output: unknown } | { problem: Problem };
 
 export interface RequestOptions {
   idempotencyKey?: string;
+  actor?: string;
   timeoutMs?: number;
 }
 
@@ -21,12 +23,12 @@ export async function request<Op extends Operation>(
   bus: Bus,
   operation: Op,
   input: InputOf<Op>,
-  { idempotencyKey, timeoutMs = operation.timeoutMs ?? DEFAULT_TIMEOUT_MS }: RequestOptions = {},
+  { idempotencyKey, actor, timeoutMs = operation.timeoutMs ?? DEFAULT_TIMEOUT_MS }: RequestOptions = {},
 ): Promise<OutputOf<Op>> {
   if (!bus.isConnected) throw new MusterError('unavailable', 'NATS is not reachable. Try again shortly.');
   let reply: ReplyEnvelope;
   try {
-    const envelope: RequestEnvelope = { input, idempotencyKey };
+    const envelope: RequestEnvelope = { input, idempotencyKey, actor };
     const message = await bus.nats.request(operation.subject, pack(bus, envelope), { timeout: timeoutMs });
     reply = (await unpack(bus, message.data)) as ReplyEnvelope;
   } catch (error) {

@@ -29,6 +29,13 @@ export const LIMITS = {
   dependencyContext: 64 * KIB,
   /** Model calls in a run and all the runs that resume it. */
   sessionSteps: 500,
+  /** A project's shared text. A command gets it in one environment variable, for which Linux allows 128 KiB. */
+  knowledge: 32_000,
+  memory: 4000,
+  message: 32 * KIB,
+  /** How many agents in a row may set another to work before a person is asked. */
+  rounds: 10,
+  agentsPerProject: 1000,
   subAgentsPerCall: 50,
   mcpServersPerProject: 100,
   filesPerResult: 1000,

@@ -3,6 +3,7 @@ export { Database, type Sql, type Transaction } from './database/database';
 export { conditions, toPage, uuidRange } from './database/paging';
 export { OnEvents } from './events/event-handlers';
 export { type NewEvent, Outbox } from './events/outbox';
+export { type Feature, migrationsOf, moduleOf } from './feature';
 export { hashToken } from './hash-token';
 export { Health } from './health';
 export { Log } from './log';

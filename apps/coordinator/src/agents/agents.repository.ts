@@ -18,6 +18,11 @@ function toAgent({ seq, definition, ...row }: AgentRow): Agent {
   return {
     ...row,
     ...definition,
+    createdBy: null,
+    lastActiveAt: null,
+    memorySummary: '',
+    inheritedFolders: [],
+    grantedPermissions: [],
     name: definition.name ?? row.id,
     executor: executorOf(definition),
     visibility: definition.visibility ?? 'project',

@@ -1,4 +1,4 @@
-import type { Assignment, McpServers } from '@muster/contracts';
+import { type Assignment, type McpServers, withDefaults } from '@muster/contracts';
 import type { StartedRun } from './leases.repository';
 
 /** A run as its runner gets it, without what served only to schedule it. */
@@ -12,6 +12,8 @@ export function toAssignment(run: StartedRun, token: string, mcpServers: McpServ
     isSubAgent: lineage?.isSubAgent ?? false,
     token,
     mcpServers,
+    authority: { permissions: withDefaults(run.agent?.permissions, { isSupervisor: true }), folders: null },
+    briefing: '',
   };
   return {
     ...job,

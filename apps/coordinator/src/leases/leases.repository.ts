@@ -94,6 +94,8 @@ export class LeasesRepository {
   async findByToken(sql: Sql, tokenHash: Buffer): Promise<RunCaller | undefined> {
     const [caller] = await sql.query<RunCaller>(
       `SELECT id AS run_id, fence, project_id, coalesce((request->'lineage'->'isSubAgent')::boolean, false) AS is_sub_agent,
+              agent_id, session_id, plan_id, task_id, request->'origin' AS origin, coalesce(request->'round', '0') AS round,
+              request->'lineage'->>'decides' AS decides,
               agent->'tools' AS tools, agent->'disallowedTools' AS disallowed_tools
        FROM runs WHERE token_hash = $1`,
       [tokenHash],

@@ -19,6 +19,10 @@ export interface Demand {
   requirements: Requirements;
 }
 
+function servesProject({ projects }: RunnerOffer, projectId: string): boolean {
+  return projects?.includes(projectId) ?? true;
+}
+
 function freePlaces(runner: RunnerLoad, { takesSlot }: Requirements): number {
   if (runner.offer.draining) return 0;
   return Math.max(0, runner.offer.slots - (takesSlot ? runner.slotsInUse : runner.slotlessRuns));
@@ -73,7 +77,9 @@ export class Capacity {
       return `Its conversation is held by the runner ${runnerId.slice(0, 8)}, which is not online.`;
     }
     if (suitable.length === 0) {
-      const [nearest] = this.runners
+      const serving = this.runners.filter(({ offer }) => servesProject(offer, demand.projectId));
+      if (serving.length === 0) return 'Every runner that is online has a token for other projects only.';
+      const [nearest] = serving
         .map(({ offer }) => ({ hostname: offer.hostname, reasons: shortfalls(offer, demand.requirements) }))
         .sort((a, b) => a.reasons.length - b.reasons.length);
       return `No runner suits it. The nearest, on ${nearest?.hostname}, ${nearest?.reasons.join(' and ')}.`;
@@ -86,11 +92,14 @@ export class Capacity {
     return 'Waiting its turn: every slot of the runners that suit it is busy.';
   }
 
-  private suitable({ requirements }: Demand): RunnerLoad[] {
+  private suitable({ projectId, requirements }: Demand): RunnerLoad[] {
     let runners = this.suitableByRequirements.get(requirements);
     if (!runners) {
       runners = this.runners.filter(
-        ({ id, offer }) => (requirements.runnerId ?? id) === id && suits(offer, requirements),
+        ({ id, offer }) =>
+          (requirements.runnerId ?? id) === id &&
+          servesProject(offer, projectId) &&
+          suits(offer, requirements),
       );
       this.suitableByRequirements.set(requirements, runners);
     }

@@ -29,7 +29,7 @@ export function requirementsOf(
   return {
     demands: mergeDemands(demands, agent?.demands),
     capabilities: [isWorker ? capabilityFor(agent) : 'command', ...(workspace ? ['git'] : [])],
-    takesSlot: work.kind !== 'branch' && work.kind !== 'merge',
+    takesSlot: work.kind !== 'branch' && work.kind !== 'merge' && work.kind !== 'publish',
     isWorker,
   };
 }

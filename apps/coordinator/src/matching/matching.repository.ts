@@ -41,7 +41,8 @@ export class MatchingRepository {
          SELECT count(*) FILTER (WHERE takes_slot) AS slots, count(*) FILTER (WHERE NOT takes_slot) AS slotless_runs
          FROM runs WHERE runner_id = runners.id AND ${IS_LEASED} AND place <> 'given-up'
        ) AS leased
-       WHERE is_online AND last_heartbeat_at > now() - make_interval(secs => $1) ORDER BY seq`,
+       WHERE is_online AND last_heartbeat_at > now() - make_interval(secs => coalesce(lease_seconds / 2.0, $1))
+       ORDER BY seq`,
       [heardWithinSeconds],
     );
   }
@@ -83,7 +84,8 @@ export class MatchingRepository {
       `WITH matched AS (SELECT * FROM unnest($1::uuid[], $2::uuid[]) WITH ORDINALITY AS t (run_id, runner_id, turn)),
        leased AS (
          UPDATE runs SET status = 'claimed', runner_id = matched.runner_id, fence = fence + 1, version = version + 1,
-                         lease_expires_at = now() + make_interval(secs => $3)
+                         lease_expires_at = now() + make_interval(secs => coalesce(
+                           (SELECT lease_seconds / 2.0 FROM runners WHERE id = matched.runner_id), $3))
          FROM matched WHERE id = matched.run_id AND status = 'pending'
          RETURNING run_id, fence, runs.runner_id, turn
        ) SELECT run_id, fence, runner_id FROM leased ORDER BY turn`,

@@ -4,16 +4,12 @@ import { Injectable } from '@nestjs/common';
 
 export type ProjectSettings = Omit<Project, 'createdAt' | 'updatedAt'>;
 
-const COLUMNS = 'id, name, description, max_concurrent_workers, git_config, created_at, updated_at';
+const COLUMNS =
+  'id, name, description, status, folder, knowledge, max_concurrent_workers, git_config, created_at, updated_at';
 
-function parametersOf({
-  id,
-  name,
-  description,
-  maxConcurrentWorkers,
-  gitConfig,
-}: ProjectSettings): unknown[] {
-  return [id, name, description, maxConcurrentWorkers, gitConfig];
+function parametersOf(settings: ProjectSettings): unknown[] {
+  const { id, name, description, maxConcurrentWorkers, gitConfig, status, folder, knowledge } = settings;
+  return [id, name, description, maxConcurrentWorkers, gitConfig, status, folder, knowledge];
 }
 
 @Injectable()
@@ -21,8 +17,8 @@ export class ProjectsRepository {
   /** Undefined if the id is taken. */
   async insert(tx: Transaction, settings: ProjectSettings): Promise<Project | undefined> {
     const [project] = await tx.query<Project>(
-      `INSERT INTO projects (id, name, description, max_concurrent_workers, git_config) VALUES ($1, $2, $3, $4, $5)
-       ON CONFLICT DO NOTHING RETURNING ${COLUMNS}`,
+      `INSERT INTO projects (id, name, description, max_concurrent_workers, git_config, status, folder, knowledge)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT DO NOTHING RETURNING ${COLUMNS}`,
       parametersOf(settings),
     );
     return project;
@@ -30,7 +26,8 @@ export class ProjectsRepository {
 
   async update(tx: Transaction, settings: ProjectSettings): Promise<Project> {
     const [project] = await tx.query<Project>(
-      `UPDATE projects SET name = $2, description = $3, max_concurrent_workers = $4, git_config = $5, updated_at = now()
+      `UPDATE projects SET name = $2, description = $3, max_concurrent_workers = $4, git_config = $5,
+                           status = $6, folder = $7, knowledge = $8, updated_at = now()
        WHERE id = $1 RETURNING ${COLUMNS}`,
       parametersOf(settings),
     );

@@ -26,7 +26,8 @@ function gitConfigAfter(
 ): Project['gitConfig'] {
   if (wanted === undefined) return current;
   if (wanted === null) return null;
-  if (current?.url === wanted.url) return { ...current, defaultRef: wanted.defaultRef };
+  if (current?.url === wanted.url)
+    return { ...current, defaultRef: wanted.defaultRef, credentialId: wanted.credentialId };
   return { ...wanted, cloneStatus: 'pending' };
 }
 
@@ -46,6 +47,9 @@ export class ProjectsService {
       name,
       description,
       maxConcurrentWorkers,
+      status: input.status ?? 'active',
+      folder: input.folder ?? '.',
+      knowledge: input.knowledge ?? '',
       gitConfig: gitConfigAfter(null, input.gitConfig),
     };
     const id = input.id ?? slugify(name, 'project');

@@ -76,7 +76,8 @@ export class RunnersRepository {
     return tx.query(
       `WITH forgotten AS (DELETE FROM runners WHERE NOT is_online AND last_heartbeat_at < now() - interval '1 day')
        UPDATE runners SET is_online = false
-       WHERE is_online AND last_heartbeat_at < now() - make_interval(secs => $1) RETURNING ${NAME}`,
+       WHERE is_online AND last_heartbeat_at < now() - make_interval(secs => coalesce(lease_seconds, $1))
+       RETURNING ${NAME}`,
       [seconds],
     );
   }

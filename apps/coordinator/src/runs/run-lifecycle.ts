@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 import { AgentsService } from '../agents/agents.service';
 import { requirementsOf } from '../matching/demands';
 import { RunnerOrders } from '../matching/runner-orders';
-import { type Ending, runEvent, type RunOrder } from './run-row';
+import { type Ending, runEvent, type RunOrder, type RunRow } from './run-row';
 import { type NewRun, RunsRepository } from './runs.repository';
 
 const TITLE_LENGTH = 120;
@@ -22,6 +22,8 @@ function describe(work: Work): string {
       return "Make the plan's branch";
     case 'merge':
       return `Merge ${work.commit.slice(0, 8)}`;
+    case 'publish':
+      return work.title;
   }
 }
 
@@ -30,7 +32,7 @@ function toNewRun(request: RunOrder, agent: Agent | undefined): NewRun {
   return {
     request: { ...request, timeoutSeconds: request.timeoutSeconds ?? agent?.defaultTimeout },
     agent,
-    title: headOf(describe(request.work).trim().split('\n', 1)[0] ?? '', TITLE_LENGTH),
+    title: headOf((request.title ?? describe(request.work)).trim().split('\n', 1)[0] ?? '', TITLE_LENGTH),
     requirements,
     queueKey: createHash('sha256')
       .update(JSON.stringify([request.projectId, requirements]))
@@ -38,15 +40,24 @@ function toNewRun(request: RunOrder, agent: Agent | undefined): NewRun {
   };
 }
 
+type FinishListener = (tx: Transaction, runs: RunRow[]) => Promise<void>;
+
 /** How runs begin and end. Each of these changes the queues, so call them inside `Matcher.matchAfter`. */
 @Injectable()
 export class RunLifecycle {
+  private readonly listeners: FinishListener[] = [];
+
   constructor(
     private readonly repository: RunsRepository,
     private readonly agents: AgentsService,
     private readonly orders: RunnerOrders,
     private readonly outbox: Outbox,
   ) {}
+
+  /** `listener` hears of agent runs that end, in the transaction that ends them. */
+  onAgentRunsFinished(listener: FinishListener): void {
+    this.listeners.push(listener);
+  }
 
   async enqueue(tx: Transaction, requests: RunOrder[]): Promise<void> {
     const agents = new Map<string, Agent | undefined>();
@@ -96,6 +107,8 @@ export class RunLifecycle {
     await this.outbox.add(tx, events);
 
     const agentRuns = [...rows.values()].filter(({ kind }) => kind === 'prompt');
+    if (agentRuns.length === 0) return;
+    for (const listener of this.listeners) await listener(tx, agentRuns);
     await this.cancelChildrenOf(
       tx,
       agentRuns.map(({ id }) => id),

@@ -53,7 +53,7 @@ export class AttemptsService {
   async follow(tx: Transaction, events: FollowedEvent[]): Promise<void> {
     const ours = events.flatMap((event) => {
       const about = event.type === 'timer.fired' ? event.data : event.data.labels;
-      return about ? [{ planId: about.planId, taskId: about.taskId, event: toTaskEvent(event) }] : [];
+      return about?.planId ? [{ planId: about.planId, taskId: about.taskId, event: toTaskEvent(event) }] : [];
     });
     if (ours.length === 0) return;
     await this.plans.lock(tx, [...new Set(ours.map(({ planId }) => planId))]);

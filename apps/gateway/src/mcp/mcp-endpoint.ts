@@ -1,28 +1,24 @@
-import { isToolAllowed, LIMITS, type RunCaller } from '@muster/contracts';
+import { Bus } from '@muster/bus';
+import { LIMITS, type RunCaller } from '@muster/contracts';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import type { ServerResponse } from 'node:http';
 import { Access } from '../tokens/access';
-import { ListAgentsTool } from './list-agents.tool';
-import type { RunTool } from './run-tool';
-import { SpawnAgentsTool } from './spawn-agents.tool';
+import { Toolbox } from './toolbox';
 
 /** `/mcp`: Muster's own tools, the same for the built-in agent and for coding agents. */
 @Injectable()
 export class McpEndpoint implements OnModuleInit, OnModuleDestroy {
   private readonly callers = new WeakMap<FastifyRequest, RunCaller>();
   private readonly open = new Set<ServerResponse>();
-  private readonly tools: RunTool[];
 
   constructor(
     private readonly http: HttpAdapterHost,
     private readonly access: Access,
-    listAgents: ListAgentsTool,
-    spawnAgents: SpawnAgentsTool,
-  ) {
-    this.tools = [listAgents, spawnAgents];
-  }
+    private readonly bus: Bus,
+    private readonly toolbox: Toolbox,
+  ) {}
 
   onModuleInit(): void {
     this.http.httpAdapter.getInstance<FastifyInstance>().route({
@@ -39,7 +35,7 @@ export class McpEndpoint implements OnModuleInit, OnModuleDestroy {
         const caller = this.callers.get(request) as RunCaller;
         const response = reply.hijack().raw;
         this.open.add(response.once('close', () => this.open.delete(response)));
-        return serveMcp(caller, this.toolsFor(caller), {
+        return serveMcp(this.bus, caller, this.toolbox.toolsFor(caller), {
           request: request.raw,
           response,
           body: request.body,
@@ -51,12 +47,5 @@ export class McpEndpoint implements OnModuleInit, OnModuleDestroy {
   /** A call can wait for hours, and must not hold up a shutdown. */
   onModuleDestroy(): void {
     for (const response of this.open) response.destroy();
-  }
-
-  private toolsFor(caller: RunCaller): RunTool[] {
-    if (caller.isSubAgent) return [];
-    return this.tools.filter(({ name }) =>
-      isToolAllowed(caller, [name, `mcp__muster__${name}`, 'mcp__muster']),
-    );
   }
 }

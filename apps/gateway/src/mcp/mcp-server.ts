@@ -6,8 +6,19 @@ import {
   ListToolsRequestSchema,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import { MusterError, type RunCaller, toJsonSchema, VERSION } from '@muster/contracts';
+import type { Bus } from '@muster/bus';
+import {
+  assertStorable,
+  MusterError,
+  parseInput,
+  type RunCaller,
+  SPAWN_META_KEY,
+  spawnMetaSchema,
+  toJsonSchema,
+  VERSION,
+} from '@muster/contracts';
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { OpenCall, StillWaiting } from './open-call';
 import type { RunTool, ToolCall } from './run-tool';
 
 function describe({ name, description, input, isReadOnly }: RunTool): Tool {
@@ -15,16 +26,22 @@ function describe({ name, description, input, isReadOnly }: RunTool): Tool {
   return { name, description, inputSchema, annotations: { readOnlyHint: isReadOnly } };
 }
 
-async function answer(tool: RunTool | undefined, input: unknown, call: ToolCall): Promise<CallToolResult> {
+async function answer(
+  tool: RunTool | undefined,
+  input: object,
+  open: () => ToolCall,
+): Promise<CallToolResult> {
   try {
     if (!tool) throw new MusterError('not_found', 'This run has no such tool.');
-    const { output, meta } = await tool.call(input, call);
-    return {
-      content: [{ type: 'text', text: JSON.stringify(output) }],
-      structuredContent: output,
-      _meta: meta,
-    };
+    assertStorable(input);
+    const output = { ...(await tool.call(parseInput(tool.input, input), open())) };
+    return { content: [{ type: 'text', text: JSON.stringify(output) }], structuredContent: output };
   } catch (error) {
+    if (error instanceof StillWaiting)
+      return {
+        content: [{ type: 'text', text: 'No answer yet.' }],
+        _meta: { [SPAWN_META_KEY]: { isWaiting: true } },
+      };
     // An outage is the client's to retry. Anything else of ours is for the model to read.
     if (!(error instanceof MusterError) || error.code === 'unavailable') throw error;
     return { content: [{ type: 'text', text: error.message }], isError: true };
@@ -39,6 +56,7 @@ export interface Exchange {
 
 /** Serves one request with a server of its own, so that any replica can answer any request. */
 export async function serveMcp(
+  bus: Bus,
   caller: RunCaller,
   tools: RunTool[],
   { request, response, body }: Exchange,
@@ -57,7 +75,11 @@ export async function serveMcp(
     return answer(
       tools.find((tool) => tool.name === name),
       input,
-      { caller, meta, signal, keepAlive },
+      () =>
+        new OpenCall(bus, caller, parseInput(spawnMetaSchema.optional(), meta[SPAWN_META_KEY]), {
+          signal,
+          keepAlive,
+        }),
     );
   });
 

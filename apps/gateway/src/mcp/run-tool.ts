@@ -1,24 +1,30 @@
-import type { COORDINATION_TOOLS, RunCaller } from '@muster/contracts';
+import type { COORDINATION_TOOLS, OperationRequest, RunCaller } from '@muster/contracts';
 import type { z } from 'zod';
 
 export interface ToolCall {
   caller: RunCaller;
-  /** The `_meta` of the request. */
-  meta: Record<string, unknown>;
-  /** Aborted when the caller hangs up or cancels. */
-  signal: AbortSignal;
-  /** Tells the caller that a long call is alive. */
-  keepAlive(): void;
+  /** Tells this call from the run's others. A call that waited is made again from its start, with the same key. */
+  callKey: string;
+  /** For every request that changes something, so that the same call again does not do it twice. */
+  idempotencyKey: string;
+  /** The commit that holds the caller's files as they are now, if it has said. */
+  startFrom?: string;
+  /** Returns once the agent may do this, which can take an approval. Throws `forbidden` if that is denied. */
+  permit(request: OperationRequest): Promise<void>;
+  /** Asks until the answer is not null. The run gives up its slot meanwhile. */
+  waitFor<T>(ask: (keepsProcess: boolean) => Promise<T | null>): Promise<T>;
 }
 
-/** One of Muster's own tools for agents. It checks its input, and throws `MusterError` for the model to read. */
-export interface RunTool {
+/** One of Muster's own tools for agents. It throws `MusterError` for the model to read. */
+export interface RunTool<Schema extends z.ZodObject = z.ZodObject> {
   name: (typeof COORDINATION_TOOLS)[number];
   description: string;
-  input: z.ZodObject;
+  input: Schema;
   isReadOnly: boolean;
-  call(
-    input: unknown,
-    call: ToolCall,
-  ): Promise<{ output: Record<string, unknown>; meta?: Record<string, unknown> }>;
+  call(input: z.output<Schema>, call: ToolCall): Promise<object>;
+}
+
+/** Lets the type of `call` follow from `input`. */
+export function runTool<Schema extends z.ZodObject>(tool: RunTool<Schema>): RunTool {
+  return tool as RunTool;
 }

@@ -3,20 +3,13 @@ import type {
   EntryContent,
   InputOf,
   Lease,
+  LeasedOperation,
   Outcome,
   OutputOf,
   runnerProtocol,
 } from '@muster/contracts';
 
 type Protocol = typeof runnerProtocol;
-export type LeasedOperation =
-  | 'reportClone'
-  | 'findPassedCheck'
-  | 'recordPassedCheck'
-  | 'recordLanding'
-  | 'reportSteps'
-  | 'readConversation'
-  | 'appendMessages';
 
 /** Why a run's signal was aborted: its `reason`. */
 export type StopReason = 'cancelled' | 'timeout' | 'lease_lost' | 'shutdown';

@@ -20,6 +20,8 @@ export interface RunnerSettings {
   tags?: string[];
   /** Its executor profile, which a run may demand. Default `default`. */
   profile?: string;
+  /** What that profile runs, for the list of runners. */
+  executor?: RunnerOffer['executor'];
   /** Where its runs work. Default: the current directory. */
   projectDir?: string;
   /** Takes only runs that demand at least one of its tags. Default false. */
@@ -54,6 +56,7 @@ export function offerOf(settings: RunnerSettings): FixedOffer {
     hostname: hostname(),
     projectDir,
     executorProfile: settings.profile ?? DEFAULT_EXECUTOR_PROFILE,
+    executor: settings.executor,
     tags: settings.tags ?? [],
     requireMatchingTags: settings.requireMatchingTags ?? false,
     slots: settings.slots ?? 1,
@@ -62,9 +65,12 @@ export function offerOf(settings: RunnerSettings): FixedOffer {
 
 /** The folder in which a run works, unless it has a worktree. */
 export function directoryOf(
-  { directory, origin }: Pick<Assignment, 'directory' | 'origin'>,
+  { directory, origin, projectFolder = '.' }: Pick<Assignment, 'directory' | 'origin' | 'projectFolder'>,
   runner: Pick<FixedOffer, 'hostname' | 'projectDir'> & { local?: boolean },
 ): string {
   const submittedFrom = runner.local && origin?.hostname === runner.hostname ? origin.directory : undefined;
-  return resolve(runner.projectDir, directory ?? submittedFrom ?? '.');
+  return resolve(
+    runner.projectDir,
+    directory ?? resolve(runner.projectDir, submittedFrom ?? '.', projectFolder),
+  );
 }

@@ -5,26 +5,23 @@ import {
   durationSchema,
   promptSchema,
   slugSchema,
+  subfolderSchema,
   textSchema,
   timestampSchema,
   uuidSchema,
 } from './common';
+import { grantSchema, permissionsSchema } from './permissions';
 
 /** The coding agents for which a runner has a ready profile, in the order in which one is chosen. */
 export const ACP_PROFILES = ['claude-code', 'codex', 'gemini', 'opencode'] as const;
 export type AcpProfileName = (typeof ACP_PROFILES)[number];
 
-export const permissionsSchema = z.strictObject({
-  canRunCommands: z.boolean().optional(),
-  canDeleteFiles: z.boolean().optional(),
-  canOverwriteFiles: z.boolean().optional(),
-});
-export type Permissions = z.infer<typeof permissionsSchema>;
-
 export const LLM_PROVIDERS = ['anthropic', 'openai', 'google', 'openai-compatible'] as const;
 export type LlmProvider = (typeof LLM_PROVIDERS)[number];
 
 export const VISIBILITIES = ['external', 'project', 'internal'] as const;
+
+export const SERVER_TYPES = ['frontend', 'backend', 'api', 'database', 'none'] as const;
 
 const toolPatterns = z.array(textSchema(200)).max(500);
 const labels = z.array(textSchema(200)).max(100);
@@ -34,6 +31,15 @@ export const agentDefinitionSchema = z.strictObject({
   description: z.string().max(10_000).optional().describe('When to use it. Other agents choose by this.'),
   role: textSchema(LIMITS.title).optional(),
   reportsTo: slugSchema.optional().describe('The id of its boss.'),
+  scope: textSchema(LIMITS.title)
+    .optional()
+    .describe('The part of the work that it owns, such as "backend".'),
+  homeFolder: subfolderSchema
+    .optional()
+    .describe('Where it works, inside the project. It must ask to change a file elsewhere.'),
+  port: z.int().min(1).max(65_535).optional().describe('Given to its runs as PORT. No two agents share one.'),
+  serverType: z.enum(SERVER_TYPES).optional().describe('What it serves. Without a port, it is given one.'),
+  ephemeral: z.boolean().optional().describe('Removed once its work is done.'),
   executor: slugSchema
     .optional()
     .describe(
@@ -87,6 +93,13 @@ export const agentSchema = z.object({
   executor: z.string(),
   visibility: z.enum(VISIBILITIES),
   defaultTimeout: z.number().optional().describe('In seconds.'),
+  createdBy: z.string().nullable().describe('The agent that made it.'),
+  lastActiveAt: timestampSchema.nullable(),
+  memorySummary: z.string().describe('What it remembers of earlier runs.'),
+  inheritedFolders: z.array(
+    z.object({ path: z.string(), fromAgent: z.string(), inheritedAt: timestampSchema, reason: z.string() }),
+  ),
+  grantedPermissions: z.array(grantSchema),
   createdAt: timestampSchema,
   updatedAt: timestampSchema,
 });

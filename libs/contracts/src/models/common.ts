@@ -64,6 +64,24 @@ export const prioritySchema = z.union([z.number(), z.string()], PRIORITY_RULE).t
   return z.NEVER;
 });
 
+/** Decides who is asked first for an approval, and orders tasks of equal priority. */
+export const urgencySchema = z.enum(['normal', 'urgent', 'critical']);
+export type Urgency = z.infer<typeof urgencySchema>;
+
+/** A folder inside another, without a leading "./" or a closing "/". The outer one itself is ".". */
+export const subfolderSchema = textSchema(1000)
+  .refine(
+    (path) => !/^[/~]|[\\\p{Cc}]|(^|\/)(\.\.|\.git)(\/|$)/iu.test(path),
+    'Must be a relative path that stays inside the project, with "/" between its parts.',
+  )
+  .overwrite(
+    (path) =>
+      path
+        .split('/')
+        .filter((part) => part && part !== '.')
+        .join('/') || '.',
+  );
+
 const DURATION_RULE = 'Use a duration of at most 7 days, such as 90s, 10m or 1h30m, or a number of seconds.';
 const MAX_DURATION_SECONDS = 7 * 24 * 3600;
 

@@ -1,6 +1,14 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
-import { demandsSchema, originSchema, slugSchema, timestampSchema, uuidSchema } from './common';
+import {
+  demandsSchema,
+  originSchema,
+  slugSchema,
+  timestampSchema,
+  urgencySchema,
+  uuidSchema,
+} from './common';
+import { publishWorkSchema } from './publish';
 import { objectIdSchema, workspaceSchema } from './repository';
 
 export const RUN_STATUSES = [
@@ -30,6 +38,7 @@ export const workSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('branch'), base: z.string().optional() }),
   /** Merges `commit` into the plan's branch, runs the checks on the result, and then moves the branch. */
   z.object({ kind: z.literal('merge'), commit: objectIdSchema, commands: z.array(z.string()) }),
+  publishWorkSchema,
 ]);
 export type Work = z.infer<typeof workSchema>;
 
@@ -99,7 +108,7 @@ export const outcomeSchema = z.discriminatedUnion('status', [
   z.object({ status: z.literal('cancelled'), result: runResultSchema.optional() }),
   /** Stopped by a limit, which `failure` names. It can be resumed. */
   z.object({ status: z.literal('paused'), failure: failureSchema, result: runResultSchema.optional() }),
-  /** Not an end: the run gives up its lease until its sub-agents have finished, and then gets a new one. */
+  /** Not an end: the run gives up its lease until what it waits for has come, and then gets a new one. */
   z.object({
     status: z.literal('suspended'),
     result: runResultSchema.optional(),
@@ -112,7 +121,8 @@ export type FinalOutcome = Exclude<Outcome, { status: 'suspended' }>;
 
 /** What a run belongs to. The coordinator stores these and gives them back, and knows no more about them. */
 export const runLabelsSchema = z.object({
-  planId: uuidSchema,
+  /** A task of the pool has none. */
+  planId: uuidSchema.optional(),
   taskId: uuidSchema,
   taskKey: z.string(),
   attempt: z.number(),
@@ -133,6 +143,13 @@ export const runRequestSchema = z.object({
   /** Without a workspace: the folder to work in, whatever the runner's project directory is. */
   directory: z.string().optional(),
   workspace: workspaceSchema.optional(),
+  /** Shown in lists. Default: the start of its command or prompt. */
+  title: z.string().optional(),
+  urgency: urgencySchema.optional(),
+  /** Commands that its agent may run without asking, besides the workspace's set-up: the plan's checks. */
+  allowedCommands: z.array(z.string()).optional(),
+  /** How many agents in a row have set another to work to bring it about. Default 0: a person did. */
+  round: z.number().optional(),
   /** Goes on with work under way: it is leased before new work, and a paused plan does not hold it. */
   continues: z.boolean().optional(),
   /** The run of the stage before. This one prefers its runner, and takes over its slot. */
@@ -145,7 +162,7 @@ export type RunRequest = z.infer<typeof runRequestSchema>;
 export const runSchema = z.object({
   id: uuidSchema,
   projectId: slugSchema,
-  kind: z.enum(['command', 'prompt', 'verify', 'branch', 'merge']),
+  kind: z.enum(['command', 'prompt', 'verify', 'branch', 'merge', 'publish']),
   title: z.string().describe('The start of its command or prompt.'),
   status: z.enum(RUN_STATUSES),
   agentId: z.string().nullable(),

@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { type AgentDefinition, agentSchema, executorOf } from './agent';
-import { pathSchema, tagsSchema, textSchema, timestampSchema, uuidSchema } from './common';
+import { pathSchema, slugSchema, tagsSchema, textSchema, timestampSchema, uuidSchema } from './common';
 import { mcpServersSchema } from './mcp-server';
+import { authoritySchema } from './permissions';
 import { landingSchema } from './repository';
 import { runRequestSchema } from './run';
 
@@ -19,6 +20,10 @@ export const runnerOfferSchema = z.object({
   hostname: textSchema(255),
   projectDir: pathSchema,
   executorProfile: textSchema(100),
+  /** What its profile runs. It is shown, and never matched. */
+  executor: z.record(z.string(), z.unknown()).optional(),
+  /** The only projects whose runs it may take. Set from its token, whatever the runner says. */
+  projects: z.array(slugSchema).optional(),
   /**
    * `command` for commands and checks, `git` for any run with a workspace, and what `capabilityFor` gives.
    * A runner with any `acp:…` also offers `acp`.
@@ -53,6 +58,10 @@ export const ordersSchema = z.object({
   cancel: z.array(leaseSchema).optional(),
   /** Leases that have ended: stop the run and report nothing. */
   revoke: z.array(leaseSchema).optional(),
+  /** Runs that have news: a message to read, or the answer to a request for permission. */
+  notify: z.array(leaseSchema).optional(),
+  /** Whether the whole fleet is paused. Each heartbeat's answer says. */
+  frozen: z.boolean().optional(),
   /** Keys of worktrees that no later stage needs. Pushed once and never repeated. */
   releaseWorkspaces: z.array(z.string()).optional(),
 });
@@ -73,6 +82,8 @@ export const assignmentSchema = runRequestSchema
   .extend({
     ...leaseSchema.shape,
     agent: agentSchema.optional(),
+    /** Without a workspace or a `directory`: the project's folder, inside the runner's project directory. */
+    projectFolder: z.string().optional(),
     /** For a prompt. */
     session: z
       .object({
@@ -85,6 +96,9 @@ export const assignmentSchema = runRequestSchema
         /** For the gateway's `/mcp` endpoint. It dies with this lease. */
         token: z.string(),
         mcpServers: mcpServersSchema,
+        authority: authoritySchema,
+        /** For the system prompt: its place in the team, the project's knowledge and its memory. May be empty. */
+        briefing: z.string(),
       })
       .optional(),
     /** Recorded under an earlier lease of this merge run. It may or may not have been pushed. */

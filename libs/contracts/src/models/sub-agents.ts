@@ -3,9 +3,6 @@ import { LIMITS } from '../limits';
 import { promptSchema, uuidSchema } from './common';
 import { objectIdSchema } from './repository';
 
-/** The tools of the gateway's `/mcp` endpoint. A sub-agent is offered neither. */
-export const COORDINATION_TOOLS = ['list_available_agents', 'spawn_agents'] as const;
-
 export const SUB_AGENT_DEFAULTS = { maxSteps: 50, timeoutSeconds: 300 } as const;
 
 export const spawnRequestSchema = z.object({
@@ -32,16 +29,3 @@ export const spawnResultSchema = z.object({
   base_commit: objectIdSchema.optional(),
 });
 export type SpawnResult = z.infer<typeof spawnResultSchema>;
-
-/**
- * What the built-in agent puts under this key in the `_meta` of a `spawn_agents` call. The call then returns at once:
- * with its results, or with `{isWaiting: true}` under the same key, upon which the run suspends itself.
- */
-export const SPAWN_META_KEY = 'muster/spawn';
-export const spawnMetaSchema = z.object({
-  /** Unique within the run. The same key again starts nothing, and gives the results of the first call. */
-  callKey: z.string().min(1).max(200),
-  /** The commit from which the sub-agents' worktrees are cut. */
-  startFrom: objectIdSchema.optional(),
-});
-export type SpawnMeta = z.infer<typeof spawnMetaSchema>;

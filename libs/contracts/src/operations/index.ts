@@ -1,5 +1,8 @@
 import type { ServiceName } from '../subjects';
+import { accessOperations } from './access';
 import { conversationOperations } from './conversations';
+import { credentialOperations } from './credentials';
+import { knowledgeOperations } from './knowledge';
 import { internalOperations, platformOperations } from './internal';
 import { maintenanceOperations } from './maintenance';
 import type { Operation, OutputOf, ParsedInputOf, RoutedOperation } from './operation';
@@ -7,6 +10,7 @@ import { planOperations } from './plans';
 import { projectOperations } from './projects';
 import { runnerProtocol } from './runner-protocol';
 import { runOperations } from './runs';
+import { taskOperations } from './tasks';
 
 export * from './internal';
 export * from './maintenance';
@@ -19,6 +23,10 @@ export const operations = {
   ...planOperations,
   ...runOperations,
   ...conversationOperations,
+  ...taskOperations,
+  ...knowledgeOperations,
+  ...credentialOperations,
+  ...accessOperations,
   ...maintenanceOperations,
 } satisfies Record<string, RoutedOperation>;
 export type Operations = typeof operations;

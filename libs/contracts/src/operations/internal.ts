@@ -1,25 +1,41 @@
 import { z } from 'zod';
 import { eventScopeSchema, feedEventSchema, type MusterEvent } from '../events';
-import { pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
+import { originSchema, pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
 import { planSchema } from '../models/plan';
 import type { PlanFile } from '../models/plan-file';
 import { leaseSchema } from '../models/runner';
-import { spawnMetaSchema, spawnRequestSchema, spawnResultSchema } from '../models/sub-agents';
+import { spawnMetaSchema } from '../models/agent-tools';
+import { spawnRequestSchema, spawnResultSchema } from '../models/sub-agents';
 import { transcriptEntrySchema } from '../models/transcript';
 import { SERVICES, type ServiceName } from '../subjects';
+import { internalAccessOperations } from './access';
+import { internalCredentialOperations } from './credentials';
+import { internalHttpRunnerOperations } from './http-runners';
+import { internalKnowledgeOperations } from './knowledge';
+import { internalTaskOperations } from './tasks';
 import { parkedMessageSchema, readinessSchema } from './maintenance';
 import { declareOperations } from './operation';
+import { runnerProtocol } from './runner-protocol';
 
 const runCallerSchema = leaseSchema.extend({
   projectId: slugSchema,
+  /** Null for a coding agent that no definition names. */
+  agentId: slugSchema.nullable(),
+  sessionId: uuidSchema,
+  /** What it works for. A sub-agent has its parent's. */
+  planId: uuidSchema.nullable(),
+  taskId: uuidSchema.nullable(),
+  origin: originSchema.nullable(),
+  round: z.number(),
   isSubAgent: z.boolean(),
+  /** The request for approval that it was started to decide. */
+  decides: uuidSchema.nullable(),
   tools: z.array(z.string()).nullable(),
   disallowedTools: z.array(z.string()).nullable(),
 });
 export type RunCaller = z.infer<typeof runCallerSchema>;
 
-/** What only the gateway asks of the other services. */
-export const internalOperations = declareOperations({
+const coreOperations = declareOperations({
   findRunByToken: {
     summary: 'Find the run whose current lease has this token.',
     service: 'coordinator',
@@ -37,6 +53,12 @@ export const internalOperations = declareOperations({
       keepsProcess: z.boolean(),
     }),
     output: z.object({ results: z.array(spawnResultSchema).nullable() }),
+  },
+  checkPermission: {
+    summary: "Do for one of the gateway's tools what `requestPermission` does for a runner's.",
+    service: 'coordinator',
+    input: runnerProtocol.requestPermission.input,
+    output: runnerProtocol.requestPermission.output,
   },
   stopWaiting: {
     summary:
@@ -70,6 +92,16 @@ export const internalOperations = declareOperations({
     }),
   },
 });
+
+/** What only the gateway asks of the other services. */
+export const internalOperations = {
+  ...coreOperations,
+  ...internalTaskOperations,
+  ...internalKnowledgeOperations,
+  ...internalCredentialOperations,
+  ...internalAccessOperations,
+  ...internalHttpRunnerOperations,
+};
 
 const platformDeclarations = {
   checkReadiness: {

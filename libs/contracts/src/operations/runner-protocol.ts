@@ -1,12 +1,16 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
+import { spawnMetaSchema } from '../models/agent-tools';
+import { mailSchema } from '../models/chat-message';
+import { operationRequestSchema, verdictSchema } from '../models/permissions';
 import { slugSchema, uuidSchema } from '../models/common';
 import { messageSchema, newMessageSchema } from '../models/conversation';
 import { CLONE_STATUSES, landingSchema, objectIdSchema } from '../models/repository';
 import { outcomeSchema } from '../models/run';
-import { assignmentSchema, leaseSchema, ordersSchema, runnerOfferSchema } from '../models/runner';
+import { assignmentSchema, type Lease, leaseSchema, ordersSchema, runnerOfferSchema } from '../models/runner';
 import { spooledEntrySchema } from '../models/transcript';
 import { SUBJECTS } from '../subjects';
+import { credentialRunnerDeclarations } from './credentials';
 import { declareOperations, type ParsedInputOf } from './operation';
 
 const runnerProcess = {
@@ -89,6 +93,35 @@ export const runnerProtocol = declareOperations(
       input: leaseSchema.extend({ steps: z.int().min(0).max(1e9) }),
       output: nothing,
     },
+    requestPermission: {
+      summary: 'Ask whether an agent may do something. With `waiting`, ask again later with the same key.',
+      service: 'coordinator',
+      input: leaseSchema.extend({
+        ...operationRequestSchema.shape,
+        callKey: spawnMetaSchema.shape.callKey,
+        /**
+         * The agent's process waits for the answer. It gives up its slot meanwhile, must be asked for every few
+         * seconds, and gets its verdict once it has the slot back. Otherwise the run is to report `suspended`.
+         */
+        keepsProcess: z.boolean(),
+      }),
+      output: verdictSchema,
+    },
+    stopAsking: {
+      summary:
+        'Withdraw a request for permission that the agent no longer waits for, and take the slot back.',
+      service: 'coordinator',
+      input: leaseSchema.extend({ callKey: spawnMetaSchema.shape.callKey }),
+      output: nothing,
+    },
+    readMail: {
+      summary:
+        "Read the run's messages after a number, oldest first. Those that it gives count as delivered.",
+      service: 'coordinator',
+      input: leaseSchema.extend({ after: z.int().min(0) }),
+      output: z.object({ mail: z.array(mailSchema) }),
+    },
+    ...credentialRunnerDeclarations,
     readConversation: {
       summary: "Become the session's only writer, and read its messages after a position, a page at a time.",
       service: 'history',
@@ -118,3 +151,8 @@ export const runnerProtocol = declareOperations(
 export type RunnerInput<Name extends keyof typeof runnerProtocol> = ParsedInputOf<
   (typeof runnerProtocol)[Name]
 >;
+
+/** The operations that name a lease. */
+export type LeasedOperation = {
+  [Name in keyof typeof runnerProtocol]: RunnerInput<Name> extends Lease ? Name : never;
+}[keyof typeof runnerProtocol];

@@ -7,6 +7,8 @@ import type { z } from 'zod';
 export interface RequestContext {
   operationName: string;
   idempotencyKey?: string;
+  /** The name of the token with which a person or a program asked. */
+  actor?: string;
 }
 
 /** What `OperationServer` finds beside each handler. */

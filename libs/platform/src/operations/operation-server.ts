@@ -60,8 +60,8 @@ export class OperationServer extends ServerNats {
     const handler = this.messageHandlers.get(subject) as MessageHandler<unknown, RequestContext, unknown>;
     const { operationName, input: schema } = handler.extras as HandlerExtras;
     try {
-      const { input, idempotencyKey } = await this.read(message);
-      const result = await handler(parseInput(schema, input), { operationName, idempotencyKey });
+      const { input, idempotencyKey, actor } = await this.read(message);
+      const result = await handler(parseInput(schema, input), { operationName, idempotencyKey, actor });
       return { output: await lastValueFrom(this.transformToObservable(result)) };
     } catch (error) {
       if (error instanceof MusterError) return { problem: error.toProblem() };

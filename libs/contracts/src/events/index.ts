@@ -1,19 +1,14 @@
 import { z } from 'zod';
-import { demandsSchema, slugSchema, timestampSchema, uuidSchema } from './models/common';
-import { planSummarySchema, taskSchema } from './models/plan';
-import { projectSchema } from './models/project';
-import { type FinalOutcome, outcomeSchema, runLabelsSchema, runRequestSchema } from './models/run';
-import { type ServiceName, SUBJECTS } from './subjects';
-
-interface EventDeclaration<S extends z.ZodType> {
-  data: S;
-  /** The producer keeps an event until each of these has committed it. History's make up the feed. */
-  consumers: readonly ServiceName[];
-}
-
-function event<S extends z.ZodType>(data: S, ...consumers: ServiceName[]): EventDeclaration<S> {
-  return { data, consumers };
-}
+import { approvalSchema } from '../models/approval';
+import { chatMessageSchema } from '../models/chat-message';
+import { demandsSchema, slugSchema, timestampSchema, uuidSchema } from '../models/common';
+import { projectSchema } from '../models/project';
+import { type FinalOutcome, outcomeSchema, runLabelsSchema, runRequestSchema } from '../models/run';
+import { fleetHoldSchema } from '../models/team';
+import { SUBJECTS } from '../subjects';
+import { event } from './declare';
+import { knowledgeEvents } from './knowledge';
+import { taskEvents } from './tasks';
 
 const runChange = z.object({
   runId: uuidSchema,
@@ -23,7 +18,6 @@ const runChange = z.object({
   parentRunId: uuidSchema.optional(),
 });
 const runnerChange = z.object({ runnerId: uuidSchema, hostname: z.string() });
-const timer = z.object({ timerId: uuidSchema, planId: uuidSchema, taskId: uuidSchema });
 
 export const EVENTS = {
   'project.created': event(projectSchema, 'history'),
@@ -33,9 +27,13 @@ export const EVENTS = {
   'runner.connected': event(runnerChange, 'history'),
   'runner.disconnected': event(runnerChange, 'history'),
 
-  'plan.created': event(planSummarySchema, 'history'),
-  'plan.updated': event(planSummarySchema, 'history', 'coordinator'),
-  'task.updated': event(taskSchema, 'history'),
+  'fleet.updated': event(fleetHoldSchema, 'history'),
+  /** New, or with another approver. */
+  'approval.requested': event(approvalSchema, 'history'),
+  'approval.withdrawn': event(approvalSchema, 'history'),
+  chat_message: event(chatMessageSchema, 'history'),
+  ...taskEvents,
+  ...knowledgeEvents,
 
   'run.wanted': event(runRequestSchema, 'coordinator'),
   'runs.withdrawn': event(z.object({ runIds: z.array(uuidSchema) }), 'coordinator'),
@@ -53,9 +51,6 @@ export const EVENTS = {
     'history',
     'dispatcher',
   ),
-
-  'timer.wanted': event(timer.extend({ dueAt: timestampSchema }), 'scheduler'),
-  'timer.fired': event(timer, 'dispatcher'),
 };
 
 export type EventType = keyof typeof EVENTS;

@@ -1,0 +1,6 @@
+import type { Feature } from '@muster/platform';
+import { PermissionsController } from './permissions.controller';
+
+export const approvalsFeature: Feature = {
+  controllers: [PermissionsController],
+};

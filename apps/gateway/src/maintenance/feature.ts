@@ -1,0 +1,5 @@
+import type { Feature } from '@muster/platform';
+import { ParkedMessagesController } from './parked-messages.controller';
+import { ProbesController } from './probes.controller';
+
+export const maintenanceFeature: Feature = { controllers: [ParkedMessagesController, ProbesController] };

@@ -1,0 +1,6 @@
+import type { Feature } from '@muster/platform';
+import { SubAgentTools } from './sub-agent-tools';
+
+export const teamFeature: Feature = {
+  providers: [SubAgentTools],
+};

@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { slugSchema, timestampSchema, urgencySchema, uuidSchema } from './common';
+import { AGENT_OPERATIONS } from './permissions';
+import { runLabelsSchema } from './run';
+
+/** Stands for any person where an agent's id could be. No agent can have it. */
+export const HUMAN = 'human';
+
+/** An `escalated` request is still open, with another approver. A `withdrawn` one has nobody waiting for it. */
+export const APPROVAL_STATUSES = ['pending', 'escalated', 'approved', 'denied', 'withdrawn'] as const;
+export type ApprovalStatus = (typeof APPROVAL_STATUSES)[number];
+
+export function isApprovalOpen(status: ApprovalStatus): boolean {
+  return status === 'pending' || status === 'escalated';
+}
+
+export const TASK_GATES = ['start_task', 'merge_task'] as const;
+
+export const approvalSchema = z.object({
+  id: uuidSchema,
+  projectId: slugSchema,
+  targetAgentId: z
+    .string()
+    .nullable()
+    .describe('Who would act. Null for a command, or an unnamed coding agent.'),
+  requestingAgentId: z.string().nullable(),
+  approverAgentId: z.string().describe('The agent that is asked, or "human". A person may always answer.'),
+  operation: z.enum([...AGENT_OPERATIONS, ...TASK_GATES, 'continue_conversation']),
+  operationDetails: z.object({ originalRequest: z.string(), parameters: z.record(z.string(), z.unknown()) }),
+  status: z.enum(APPROVAL_STATUSES),
+  summary: z.string(),
+  urgency: urgencySchema,
+  runId: uuidSchema.nullable(),
+  planId: uuidSchema.nullable(),
+  taskId: uuidSchema.nullable(),
+  taskKey: z.string().nullable(),
+  escalations: z.array(
+    z.object({ from: z.string(), to: z.string(), reason: z.string(), at: timestampSchema }),
+  ),
+  resolvedBy: z.string().nullable(),
+  reason: z.string().nullable(),
+  createdAt: timestampSchema,
+  resolvedAt: timestampSchema.nullable(),
+});
+export type Approval = z.infer<typeof approvalSchema>;
+
+/** A task that waits for a person before it starts, or before it merges. */
+export const taskGateSchema = z.object({
+  id: uuidSchema,
+  projectId: slugSchema,
+  labels: runLabelsSchema,
+  agentId: slugSchema.optional(),
+  operation: z.enum(TASK_GATES),
+  summary: z.string(),
+  /** What is shown: the command or prompt, or the commit and its files. */
+  parameters: z.record(z.string(), z.unknown()),
+  urgency: urgencySchema.optional(),
+});
+export type TaskGate = z.infer<typeof taskGateSchema>;

@@ -1,0 +1,5 @@
+import { declareOperations } from './operation';
+
+export const accessOperations = declareOperations({});
+
+export const internalAccessOperations = declareOperations({});

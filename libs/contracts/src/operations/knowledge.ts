@@ -1,0 +1,5 @@
+import { declareOperations } from './operation';
+
+export const knowledgeOperations = declareOperations({});
+
+export const internalKnowledgeOperations = declareOperations({});

@@ -1,0 +1,5 @@
+import { declareOperations } from './operation';
+
+export const taskOperations = declareOperations({});
+
+export const internalTaskOperations = declareOperations({});
