@@ -1,10 +1,12 @@
-export type { AgentTool, DelegatingTool } from './loop/agent-run';
+export type { DelegatingTool } from './loop/agent-run';
 export { resolveEndpoint } from './mcp/endpoint';
 export { isServerToolAllowed, mayNeedServer } from './mcp/names';
-export { checkpointToRestore, type Conversation } from './rules/conversation';
+export { checkpointToRestore, type Conversation, lastMailNumber } from './rules/conversation';
 export { composeSystemPrompt } from './rules/system-prompt';
 export type { ToolPool } from './tools';
-export type { Tool, ToolOutput } from './tools/tool';
+export { describeWrite } from './tools/built-in/describe-write';
+export { WorkingFolder } from './tools/built-in/working-folder';
+export type { ToolOutput } from './tools/tool';
 
 export type Engine = typeof import('./engine');
 

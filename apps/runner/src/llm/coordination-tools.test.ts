@@ -1,4 +1,3 @@
-import type { DelegatingTool } from '@muster/agent';
 import type { Checkpoints } from '@muster/client/runner';
 import { SPAWN_META_KEY } from '@muster/contracts';
 import { randomUUID } from 'node:crypto';
@@ -24,8 +23,7 @@ it('takes the changes of sub-agents that completed or paused, and tells of those
     absorb: async (change) =>
       absorbed.push(change.commit) === 3 ? { conflict: 'It conflicts in a.txt.' } : {},
   };
-  const session = { id: randomUUID(), runNumber: 1, isSubAgent: false, token: 'token', mcpServers: {} };
-  const { context } = createTestRun('.', { session });
+  const { context } = createTestRun('.');
   const results = ['completed', 'paused', 'failed', 'completed'].map((status, n) => ({
     agent_name: 'helper',
     run_id: randomUUID(),
@@ -37,7 +35,7 @@ it('takes the changes of sub-agents that completed or paused, and tells of those
   }));
   gateway.callTool.mockResolvedValue({ content: [], structuredContent: { total: 4, results } });
 
-  const [spawn] = (await openCoordinationTools({ ...context, checkpoints })) as DelegatingTool[];
+  const [spawn] = await openCoordinationTools({ ...context, checkpoints }, 'token');
   const { text } = (await spawn!.delegate({}, '1.0', context.signal)) as { text: string };
 
   expect(gateway.callTool.mock.lastCall[0]._meta).toEqual({

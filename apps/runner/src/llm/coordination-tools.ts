@@ -1,9 +1,7 @@
 import type { CallToolRequest, CallToolResult } from '@modelcontextprotocol/sdk/types.js';
-import type { AgentTool, DelegatingTool, Tool, ToolOutput } from '@muster/agent';
+import type { DelegatingTool, ToolOutput } from '@muster/agent';
 import type { Checkpoints, RunContext } from '@muster/client/runner';
 import {
-  COORDINATION_TOOLS,
-  isToolAllowed,
   type JsonSchema,
   messageOf,
   SPAWN_META_KEY,
@@ -13,6 +11,9 @@ import {
 } from '@muster/contracts';
 import { z } from 'zod';
 import { askGateway, type Gateway } from './gateway-mcp';
+
+/** The tools that set other agents to work on the caller's files. */
+const SHARING_FILES = ['spawn_agents', 'request_operation'];
 
 const waitingSchema = z.object({ isWaiting: z.literal(true) });
 const spawnedSchema = z.object({ total: z.number(), results: z.array(spawnResultSchema) });
@@ -34,12 +35,9 @@ function outputOf({ content, isError }: CallToolResult): ToolOutput {
 }
 
 /** Brings a sub-agent's changes into its parent's files, and says how that went. */
-async function absorb(
-  checkpoints: Checkpoints | undefined,
-  result: SpawnResult,
-): Promise<string | undefined> {
+async function absorb(checkpoints: Checkpoints, result: SpawnResult): Promise<string | undefined> {
   const { status, commit, base_commit: baseCommit } = result;
-  if (!checkpoints || !commit || !baseCommit || commit === baseCommit) return undefined;
+  if (!commit || !baseCommit || commit === baseCommit) return undefined;
   // A resumed sub-agent reports only what it changes from then on, so a paused one's work is taken now.
   if (status !== 'completed' && status !== 'paused')
     return 'Its changes so far were not applied to your files, and resuming it will not apply them.';
@@ -49,7 +47,8 @@ async function absorb(
     : `Its changes conflict with your files, so none were applied: ${conflict}`;
 }
 
-function spawnThrough(gateway: Gateway, name: string, checkpoints?: Checkpoints): DelegatingTool['delegate'] {
+/** With `checkpoints`, the other agents start from the caller's files, and their changes come back. */
+function callThrough(gateway: Gateway, name: string, checkpoints?: Checkpoints): DelegatingTool['delegate'] {
   return async (input, callKey, signal) => {
     const meta: SpawnMeta = { callKey, startFrom: await checkpoints?.save() };
     const answer = await callTool(
@@ -59,7 +58,7 @@ function spawnThrough(gateway: Gateway, name: string, checkpoints?: Checkpoints)
     );
     if (waitingSchema.safeParse(answer._meta?.[SPAWN_META_KEY]).success) return 'waiting';
     const spawned = spawnedSchema.safeParse(answer.structuredContent).data;
-    if (!spawned) return outputOf(answer);
+    if (!spawned || !checkpoints) return outputOf(answer);
 
     const results: (SpawnResult & { files?: string })[] = [];
     for (const result of spawned.results)
@@ -68,22 +67,13 @@ function spawnThrough(gateway: Gateway, name: string, checkpoints?: Checkpoints)
   };
 }
 
-/** The tools of the gateway's MCP endpoint that this run may use. */
-export async function openCoordinationTools(context: RunContext): Promise<AgentTool[]> {
-  const { agent = {}, session } = context.assignment;
-  const isAnyAllowed = COORDINATION_TOOLS.some((name) =>
-    isToolAllowed(agent, [name, `mcp__muster__${name}`, 'mcp__muster']),
-  );
-  if (!session || session.isSubAgent || !isAnyAllowed) return [];
-
-  const gateway = { url: context.mcpUrl, token: session.token };
+/** The tools of the gateway's MCP endpoint. Only the gateway knows which of them this run may use. */
+export async function openCoordinationTools(context: RunContext, token: string): Promise<DelegatingTool[]> {
+  const gateway = { url: context.mcpUrl, token };
   const { tools } = await askGateway(gateway, context.signal, (client) => client.listTools());
-  return tools.map(({ name, description = '', inputSchema }): AgentTool => {
-    const definition = { name, description, inputSchema: inputSchema as JsonSchema };
-    if (name === 'spawn_agents')
-      return { ...definition, delegate: spawnThrough(gateway, name, context.checkpoints) };
-    const call: Tool['call'] = async (input, signal) =>
-      outputOf(await callTool(gateway, { name, arguments: input as Record<string, unknown> }, signal));
-    return { ...definition, isReadOnly: true, call };
+  return tools.map(({ name, description = '', inputSchema }) => {
+    const startsSubAgents = SHARING_FILES.includes(name);
+    const delegate = callThrough(gateway, name, startsSubAgents ? context.checkpoints : undefined);
+    return { name, description, inputSchema: inputSchema as JsonSchema, startsSubAgents, delegate };
   });
 }

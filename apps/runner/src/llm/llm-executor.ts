@@ -3,10 +3,19 @@ import {
   composeSystemPrompt,
   type Conversation,
   type Engine,
+  lastMailNumber,
   loadEngine,
   type ToolPool,
 } from '@muster/agent';
-import { type Executor, type RunContext, type RunnerLog, Secrets } from '@muster/client/runner';
+import {
+  type Executor,
+  Freeze,
+  Mailbox,
+  openHomeFolder,
+  type RunContext,
+  type RunnerLog,
+  Secrets,
+} from '@muster/client/runner';
 import { type Message, type Outcome, SUB_AGENT_DEFAULTS } from '@muster/contracts';
 import { TranscriptWriter } from '../acp/transcript-writer';
 import type { ProcessHost } from '../processes';
@@ -41,17 +50,17 @@ async function readHistory(
   return messages;
 }
 
-/** For an MCP server, which other runs share: it gets neither this run's signal nor its variables. */
+/** For an MCP server, which other runs share: it is not stopped or frozen with this run, and gets none of its variables. */
 function outlivingRun(context: RunContext, directory: string): RunContext {
   const assignment = { ...context.assignment, env: {}, labels: undefined };
-  return { ...context, assignment, directory, signal: new AbortController().signal };
+  return { ...context, assignment, directory, signal: new AbortController().signal, freeze: new Freeze() };
 }
 
 async function execute(
   context: RunContext,
   { processes, env, engine, pool }: LlmExecutorOptions & { engine: Engine; pool: ToolPool },
 ): Promise<Outcome> {
-  const { assignment, directory, signal, checkpoints } = context;
+  const { assignment, signal, checkpoints, freeze } = context;
   const { runId, projectId, work, agent, session, workspace } = assignment;
   if (work.kind !== 'prompt' || !agent || !session)
     throw new Error('The llm executor takes a prompt for an agent.');
@@ -67,13 +76,16 @@ async function execute(
   });
   if (checkpoint) await checkpoints?.restore(checkpoint);
 
-  const coordinationTools = await openCoordinationTools(context);
+  const directory = await openHomeFolder(context);
+  const coordinationTools = await openCoordinationTools(context, session.token);
   const toolSet = await pool.open({
     projectId,
     agent,
     mcpServers: session.mcpServers,
+    root: context.directory,
     directory,
-    runShell: (command, stop) => captureShell(processes, { ...context, signal: stop }, command),
+    setTimer: (milliseconds, onElapsed) => freeze.setTimer(milliseconds, onElapsed),
+    runShell: (command, stop) => captureShell(processes, { ...context, directory, signal: stop }, command),
     spawnServer: ({ file, args, ...server }) =>
       processes.spawn(outlivingRun(context, server.directory), file, args, server.env),
     signal: AbortSignal.any([signal, timeUp]),
@@ -87,7 +99,7 @@ async function execute(
       runId,
       prompt: work.prompt,
       systemPrompt: composeSystemPrompt(
-        agent.systemPrompt,
+        { ...agent, briefing: session.briefing },
         toolSet.warnings.map((text) => context.mask(text)),
       ),
       maxSteps: agent.maxSteps ?? (session.isSubAgent ? SUB_AGENT_DEFAULTS.maxSteps : undefined),
@@ -97,6 +109,11 @@ async function execute(
       transcript,
       signal,
       timeUp,
+      authority: session.authority,
+      askPermission: (request, callKey) =>
+        context.ask('requestPermission', { ...request, callKey, keepsProcess: false }),
+      mailbox: new Mailbox(context, lastMailNumber(history, runId)),
+      thawed: () => freeze.thawed(),
       store: async (message) => {
         await context.ask('appendMessages', { ...writer, projectId, messages: [message] });
         await transcript.ready();

@@ -69,12 +69,14 @@ export function createProcessHost(options: ProcessHostOptions): ProcessHost {
     ];
     // A broken pipe is no news: `exited` says how the process ended.
     for (const stream of [stdin, stdout, stderr]) stream.on('error', () => undefined);
-    const { exited, stop } = supervise(child, [stdout, stderr], { mark, graceMs, signal: context.signal });
+    const { signal, freeze } = context;
+    const { exited, stop } = supervise(child, [stdout, stderr], { mark, graceMs, signal, freeze });
     if (child.pid !== undefined) trackGroup(child.pid, exited);
     return [child, { stdin, stdout, stderr, exited, stop }];
   }
 
   async function runShell(context: RunContext, command: string): Promise<ShellResult> {
+    await context.freeze.thawed();
     const pipes = await pipePool?.take();
     try {
       const args = ['-c', '--', command];

@@ -26,7 +26,7 @@ export interface ShellResult extends Exit {
 
 /**
  * Starts the processes of a run: in `context.directory`, with the clean task environment, each in a process
- * group that is killed when `context.signal` is aborted or the runner dies.
+ * group that is killed when `context.signal` is aborted or the runner dies, and stopped while the run is frozen.
  */
 export interface ProcessHost {
   /** `env` is added to the task environment. */

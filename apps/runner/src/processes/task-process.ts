@@ -1,9 +1,10 @@
+import type { RunContext } from '@muster/client/runner';
 import type { ChildProcess } from 'node:child_process';
 import { once } from 'node:events';
 import type { Readable } from 'node:stream';
 import { finished } from 'node:stream/promises';
 import type { Exit, TaskProcess } from './process-host';
-import { endTree, signalProcess } from './process-tree';
+import { continueTree, endTree, signalProcess, stopTree } from './process-tree';
 
 /** How long output may go on after the process has exited, as it does through `> >(tee log)`. */
 const LINGER_MS = 500;
@@ -12,6 +13,7 @@ export interface Supervision {
   /** The value of `MARK_VARIABLE` in its environment. */
   mark: string;
   signal: AbortSignal;
+  freeze: RunContext['freeze'];
   graceMs: number;
 }
 
@@ -26,16 +28,29 @@ async function endSoon(streams: Readable[]): Promise<boolean> {
 export function supervise(
   child: ChildProcess,
   outputs: Readable[],
-  { mark, signal, graceMs }: Supervision,
+  { mark, signal, freeze, graceMs }: Supervision,
 ): Pick<TaskProcess, 'exited' | 'stop'> {
   const group = child.pid;
   let ending: Promise<void> | undefined;
   let isOver = false;
-  const end = (): Promise<void> => (ending ??= endTree({ group, mark }, graceMs));
+  const end = (): Promise<void> => (ending ??= change.then(() => endTree({ group, mark }, graceMs)));
   const requestEnd = (): void => {
     // Once it is over, the group's number may belong to someone else.
     if (!isOver && group !== undefined) end().catch(() => signalProcess(-group, 'SIGKILL'));
   };
+
+  // One change at a time, so that a slow stop cannot overtake the order to go on.
+  let change = Promise.resolve();
+  const followFreeze = (): void => {
+    change = change
+      .then(() => {
+        if (isOver || ending || group === undefined) return;
+        return (freeze.isFrozen ? stopTree : continueTree)({ group, mark });
+      })
+      .catch(() => undefined);
+  };
+  const stopFollowingFreeze = freeze.onChange(followFreeze);
+  if (freeze.isFrozen) followFreeze();
 
   async function follow(): Promise<Exit> {
     try {
@@ -47,6 +62,7 @@ export function supervise(
       return { exitCode, signal: exitSignal };
     } finally {
       isOver = true;
+      stopFollowingFreeze();
       signal.removeEventListener('abort', requestEnd);
       for (const stream of [child.stdin, ...outputs]) stream?.destroy();
     }

@@ -1,5 +1,11 @@
-import { type RunContext, Secrets, type StopReason } from '@muster/client/runner';
-import type { Assignment, EntryContent, EntryType } from '@muster/contracts';
+import { Freeze, type RunContext, Secrets, type StopReason } from '@muster/client/runner';
+import {
+  type Assignment,
+  type EntryContent,
+  type EntryType,
+  type Permissions,
+  withDefaults,
+} from '@muster/contracts';
 import { randomUUID } from 'node:crypto';
 
 export interface TestRun {
@@ -10,8 +16,24 @@ export interface TestRun {
   /** The joined text of the entries of one type. */
   textOf(type: EntryType): string;
   abort(reason: StopReason): void;
+  notify(): void;
+  freeze: Freeze;
   /** Aborts the signal that `warnOfTimeout` gives. */
   warnOfTimeout(): void;
+}
+
+export function createTestSession(permissions: Permissions = {}): NonNullable<Assignment['session']> {
+  const authority = { permissions: withDefaults(permissions, { isSupervisor: true }), folders: null };
+  const token = 'the-token-of-the-run';
+  return {
+    id: randomUUID(),
+    runNumber: 1,
+    isSubAgent: false,
+    token,
+    mcpServers: {},
+    authority,
+    briefing: '',
+  };
 }
 
 /** A run for testing an executor with no stack. `ask` stands for the coordinator. */
@@ -26,7 +48,11 @@ export function createTestRun(
   const secrets = new Secrets(assignment.session ? [assignment.session.token] : []);
   const entries: EntryContent[] = [];
   const waits: string[] = [];
+  const listeners = new Set<() => void>();
+  const freeze = new Freeze();
   return {
+    freeze,
+    notify: () => listeners.forEach((listener) => listener()),
     entries,
     waits,
     textOf: (type) => entries.flatMap((entry) => (entry.type === type ? entry.text : [])).join(''),
@@ -44,6 +70,11 @@ export function createTestRun(
       signal: controller.signal,
       mcpUrl: 'http://127.0.0.1:1/mcp',
       ask,
+      freeze,
+      onNotify: (listener) => {
+        listeners.add(listener);
+        return () => void listeners.delete(listener);
+      },
       warnOfTimeout: () => warning.signal,
       mask: (text, more = []) => {
         secrets.add(more);

@@ -1,10 +1,12 @@
-import type { EntryContent, NewMessage } from '@muster/contracts';
+import type { Authority, EntryContent, Mail, NewMessage, OperationRequest, Verdict } from '@muster/contracts';
 import type { Model, ToolDefinition } from '../model/model';
 import type { Conversation } from '../rules/conversation';
 import type { Tool, ToolOutput } from '../tools/tool';
 
 /** A tool whose work is done elsewhere, so that a call can outlive the lease under which it was made. */
 export interface DelegatingTool extends ToolDefinition {
+  /** Their changes come into the working files, and they are cancelled when the run ends. */
+  startsSubAgents: boolean;
   /** The same `callKey` again starts nothing new. With `waiting`, the run is suspended and later calls again. */
   delegate(
     input: Record<string, unknown>,
@@ -37,6 +39,14 @@ export interface AgentRun {
   signal: AbortSignal;
   /** Aborted when there is only time left for a summary. */
   timeUp: AbortSignal;
+  /** What it may do without asking. */
+  authority: Authority;
+  /** With `waiting`, the run is suspended and later asks again. */
+  askPermission(request: OperationRequest, callKey: string): Promise<Verdict>;
+  /** Each gives the messages that are not in the record yet. `check` may miss one that has only just been sent. */
+  mailbox: { check(): Promise<Mail[]>; read(): Promise<Mail[]> };
+  /** Resolves once the fleet is not paused. */
+  thawed(): Promise<void>;
   /** Settles once the message is committed. */
   store(message: NewMessage): Promise<void>;
   reportSteps(steps: number): Promise<void>;

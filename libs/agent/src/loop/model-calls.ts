@@ -99,6 +99,7 @@ export class ModelCalls {
       endText();
       transcript.add({ type: 'note', text });
     };
+    await this.run.thawed();
     return model.ask({ ...question, onRetry }).finally(endText);
   }
 

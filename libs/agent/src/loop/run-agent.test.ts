@@ -1,4 +1,4 @@
-import { LIMITS, type MessagePart } from '@muster/contracts';
+import { LIMITS, type MessagePart, withDefaults } from '@muster/contracts';
 import fc from 'fast-check';
 import type { Question } from '../model/model';
 import { ModelError } from '../model/model-error';
@@ -9,7 +9,7 @@ import { runAgent } from './run-agent';
 const say = (text: string): MessagePart[] => [{ type: 'text', text }];
 const calls = (...inputs: string[]): MessagePart[] =>
   inputs.map((input, n) => ({ type: 'tool-call', callId: `call-${n}`, toolName: 'work', input }));
-const definition = { name: 'work', description: '', inputSchema: {} };
+const definition = { name: 'work', description: '', inputSchema: {}, startsSubAgents: true };
 
 /** A session whose record is a list. `script` is given the number of the step. */
 function createSession(script: (step: number, question: Question) => MessagePart[]) {
@@ -38,6 +38,10 @@ function createSession(script: (step: number, question: Question) => MessagePart
       transcript: { add() {}, append() {}, endOf() {} },
       signal: new AbortController().signal,
       timeUp: new AbortController().signal,
+      authority: { permissions: withDefaults({}, { isSupervisor: true }), folders: null },
+      askPermission: async () => ({ status: 'allowed' }),
+      mailbox: { check: async () => [], read: async () => [] },
+      thawed: async () => undefined,
       async store(message) {
         if (writes-- <= 0) throw new Error('Lost.');
         record.push({ ...message, runId });

@@ -1,5 +1,6 @@
 import {
   LIMITS,
+  type Mail,
   type NewMessage,
   type Outcome,
   type RunResult,
@@ -8,7 +9,7 @@ import {
 } from '@muster/contracts';
 import { setMaxListeners } from 'node:events';
 import { ModelError } from '../model/model-error';
-import { type Conversation, lastWords, ofRun, stepsOf, textOf } from '../rules/conversation';
+import { type Conversation, lastWords, ofRun, PURPOSES, stepsOf, textOf } from '../rules/conversation';
 import { type Ending, nextMove } from '../rules/next-move';
 import { totalUsage } from '../rules/usage';
 import type { AgentRun } from './agent-run';
@@ -32,20 +33,29 @@ async function play(run: AgentRun, journal: Journal): Promise<Ending | { status:
   const model = new ModelCalls(run, journal);
   const say = (role: NewMessage['role'], text: string, purpose?: string): Promise<NewMessage> =>
     journal.add({ role, purpose, content: [{ type: 'text', text }] });
+  const takeIn = async (mail: Mail[]): Promise<boolean> => {
+    for (const { number, text } of mail) {
+      await say('user', text, `${PURPOSES.mail}${number}`);
+      transcript.add({ type: 'prompt', text });
+    }
+    return mail.length > 0;
+  };
 
   await tools.closeAbandoned();
   for (;;) {
+    await run.thawed();
     signal.throwIfAborted();
     const move = nextMove(journal.messages, { runId, maxSteps, isTimeUp: timeUp.aborted });
     switch (move.kind) {
       case 'add-prompt': {
-        const system = journal.messages.findLast(({ role }) => role === 'system');
+        const system = journal.messages.findLast(({ role, purpose }) => role === 'system' && !purpose);
         if (!system || textOf(system) !== run.mask(run.systemPrompt)) await say('system', run.systemPrompt);
         await say('user', run.prompt);
         transcript.add({ type: 'prompt', text: run.prompt });
         break;
       }
       case 'ask-model':
+        await takeIn(await run.mailbox.check());
         await model.takeStep(interruption, false).catch((error: unknown) => {
           if (!timeUp.aborted) throw error;
         });
@@ -67,12 +77,13 @@ async function play(run: AgentRun, journal: Journal): Promise<Ending | { status:
           return move.ending;
         }
       case 'end':
+        if (move.canGoOn && (await takeIn(await run.mailbox.read()))) break;
         return move.ending;
     }
   }
 }
 
-/** Carries a run on from wherever its record ends, until it ends or must wait for its sub-agents. */
+/** Carries a run on from wherever its record ends, until it ends or must wait for sub-agents or an approval. */
 export async function runAgent(run: AgentRun): Promise<Outcome> {
   const journal = new Journal(run);
   try {

@@ -1,18 +1,13 @@
 import { headOf, LIMITS } from '@muster/contracts';
 import pLimit from 'p-limit';
-import {
-  type CallPart,
-  isAnswer,
-  openCalls,
-  type ResultPart,
-  resultsOf,
-  stepsOf,
-} from '../rules/conversation';
+import { type CallPart, isAnswer, keyOf, openCalls, type ResultPart, resultsOf } from '../rules/conversation';
+import { heldCalls } from '../rules/held-calls';
 import { objectionTo } from '../rules/next-move';
 import { parseInput } from '../rules/tool-input';
 import { trimMiddle } from '../rules/trim';
 import type { Tool, ToolOutput } from '../tools/tool';
 import type { AgentRun, AgentTool, DelegatingTool } from './agent-run';
+import { Clearance } from './clearance';
 import type { Journal } from './journal';
 
 const CALLS_AT_ONCE = 16;
@@ -27,6 +22,16 @@ const SUB_AGENTS_CANCELLED: Result = {
   status: 'failed',
   output:
     'The sub-agents of this call were cancelled with the earlier run, and no results came back. You may spawn them again.',
+};
+
+const IN_FLIGHT: Result = {
+  status: 'unknown',
+  output: `The run was interrupted while this call was in flight. ${CHECK_FIRST}`,
+};
+
+const NEVER_STARTED: Result = {
+  status: 'failed',
+  output: 'Not run: the earlier run ended while it waited for a permission. You may make this call again.',
 };
 
 interface Job<Kind extends AgentTool = AgentTool> {
@@ -47,47 +52,70 @@ function isLocal(job: Job): job is Job<Tool> {
 export class ToolCalls {
   /** Delegated under an earlier lease. Their results are fetched even if time is up, for the work is done. */
   private readonly underWay = new Set<CallPart>();
+  private readonly clearance: Clearance;
 
   constructor(
     private readonly run: AgentRun,
     private readonly journal: Journal,
     /** Aborted when calls must stop, for whatever reason. */
     private readonly interruption: AbortSignal,
-  ) {}
+  ) {
+    this.clearance = new Clearance(run, journal);
+  }
 
-  /** For the start of a lease: whoever made the open calls is gone, and nobody knows how far they got. */
+  /** For the start of a lease: whoever made the open calls is gone, and only those on hold are sure not to have begun. */
   async closeAbandoned(): Promise<void> {
-    const isOwn = this.journal.messages.findLast(isAnswer)?.runId === this.run.runId;
-    for (const job of await this.admit()) {
-      const output = `The run was interrupted while this call was in flight. ${CHECK_FIRST}`;
-      if (isLocal(job)) await this.record(job.call, { status: 'unknown', output });
+    const { messages } = this.journal;
+    const isOwn = messages.findLast(isAnswer)?.runId === this.run.runId;
+    const jobs = await this.admit();
+    const held = heldCalls(messages);
+    const isStepHeld = jobs.some(({ call }) => held.includes(call));
+    for (const job of jobs) {
+      if (isLocal(job) ? held.includes(job.call) : isStepHeld) {
+        if (!isOwn) await this.record(job.call, NEVER_STARTED);
+      } else if (!isDelegated(job)) await this.record(job.call, IN_FLIGHT);
       else if (isOwn) this.underWay.add(job.call);
-      else await this.record(job.call, SUB_AGENTS_CANCELLED);
+      else await this.record(job.call, job.tool.startsSubAgents ? SUB_AGENTS_CANCELLED : IN_FLIGHT);
     }
   }
 
   async runOpen(): Promise<'done' | 'waiting'> {
     const jobs = await this.admit();
-    const limit = pLimit(CALLS_AT_ONCE);
-    const settled = await Promise.allSettled(
-      jobs
-        .filter(isLocal)
-        .map(({ call, tool, input }) =>
-          limit(() => this.perform(call, !tool.isReadOnly, () => tool.call(input, this.interruption))),
-        ),
-    );
-    for (const outcome of settled) if (outcome.status === 'rejected') throw outcome.reason;
+    if ((await this.runLocal(jobs.filter(isLocal))) === 'waiting') return 'waiting';
 
     // These go last, so that sub-agents start from the files that the step's other calls have written.
     for (const { call, tool, input } of jobs.filter(isDelegated)) {
-      await this.perform(call, true, async () => {
-        const output = await tool.delegate(input, this.keyOf(call), this.run.signal);
+      await this.perform(call, tool.startsSubAgents, async () => {
+        const output = await tool.delegate(input, keyOf(call, this.journal.messages), this.run.signal);
         // A call that a cancel cut off stays open, like one that was waiting, for the run that resumes this one.
         return this.run.signal.aborted && output !== 'waiting' && output.isError ? 'waiting' : output;
       });
     }
     this.run.signal.throwIfAborted();
     return openCalls(this.journal.messages).length > 0 ? 'waiting' : 'done';
+  }
+
+  /** Each batch answers at least one call. */
+  private async runLocal(jobs: Job<Tool>[]): Promise<'done' | 'waiting'> {
+    const limit = pLimit(CALLS_AT_ONCE);
+    for (;;) {
+      const open = openCalls(this.journal.messages);
+      const left = jobs.filter(({ call }) => open.includes(call));
+      if (left.length === 0) return 'done';
+      // Once time is up nothing starts, so nobody is asked.
+      const { starting, refused } = this.interruption.aborted
+        ? { starting: left, refused: [] }
+        : await this.clearance.nextBatch(left);
+      if (starting.length + refused.length === 0) return 'waiting';
+
+      for (const { call, reason } of refused) await this.record(call, { status: 'failed', output: reason });
+      const settled = await Promise.allSettled(
+        starting.map(({ call, tool, input }) =>
+          limit(() => this.perform(call, !tool.isReadOnly, () => tool.call(input, this.interruption))),
+        ),
+      );
+      for (const outcome of settled) if (outcome.status === 'rejected') throw outcome.reason;
+    }
   }
 
   /** Answers the open calls that cannot be run, and gives the others. */
@@ -108,14 +136,10 @@ export class ToolCalls {
       const names = tools.map(({ name }) => name).join(', ') || 'none';
       return `Unknown tool "${headOf(call.toolName, LIMITS.title)}". The tools available to you: ${names}.`;
     }
-    const parsed = parseInput(call.input);
+    // What goes to the stack is stored there, so it is masked like the record.
+    const parsed = parseInput('delegate' in tool ? this.run.mask(call.input) : call.input);
     if ('input' in parsed) return { call, tool, input: parsed.input };
     return `Invalid arguments: ${parsed.fault}. Call ${tool.name} again. You wrote: ${trimMiddle(call.input, QUOTED_LENGTH)}`;
-  }
-
-  private keyOf(call: CallPart): string {
-    const { messages } = this.journal;
-    return `${stepsOf(messages)}.${messages.findLast(isAnswer)?.content.indexOf(call)}`;
   }
 
   private async perform(
@@ -124,6 +148,7 @@ export class ToolCalls {
     act: () => Promise<ToolOutput | 'waiting'>,
   ): Promise<void> {
     const { signal } = this.run;
+    await this.run.thawed();
     signal.throwIfAborted();
     if (this.interruption.aborted && !this.underWay.has(call))
       return this.record(call, { status: 'failed', output: 'Error: Not run: time was up.' });

@@ -14,6 +14,10 @@ export const PURPOSES = {
   stepLimit: 'step-limit',
   sessionLimit: 'session-limit',
   timeout: 'timeout',
+  /** Lists the calls of the last answer that are sure not to have started. */
+  held: 'held-calls',
+  /** Followed by the number of the message that someone sent to the run. */
+  mail: 'mail:',
 } as const;
 
 export function isPrompt({ role, purpose }: NewMessage): boolean {
@@ -22,6 +26,14 @@ export function isPrompt({ role, purpose }: NewMessage): boolean {
 
 export function isCompaction({ purpose }: NewMessage): boolean {
   return purpose === PURPOSES.compaction;
+}
+
+export function isMail({ purpose }: NewMessage): boolean {
+  return purpose?.startsWith(PURPOSES.mail) ?? false;
+}
+
+export function lastMailNumber(conversation: Conversation, runId: string): number {
+  return Number(ofRun(conversation, runId).findLast(isMail)?.purpose?.slice(PURPOSES.mail.length) ?? 0);
 }
 
 /** Each answer is one step. */
@@ -55,6 +67,11 @@ export function openCalls(conversation: Conversation): CallPart[] {
   if (!answer) return [];
   const results = conversation.filter(({ position }) => position > answer.position).flatMap(resultsOf);
   return callsOf(answer).filter((call) => !results.some(({ callId }) => callId === call.callId));
+}
+
+/** Tells a call of the last answer from all others of its session. */
+export function keyOf(call: CallPart, conversation: Conversation): string {
+  return `${stepsOf(conversation)}.${conversation.findLast(isAnswer)?.content.indexOf(call)}`;
 }
 
 /** The files that agree with the record. A run that was handed those of the run before needs only its own. */

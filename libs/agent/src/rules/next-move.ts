@@ -4,6 +4,7 @@ import {
   callsOf,
   type Conversation,
   isAnswer,
+  isMail,
   isPrompt,
   ofRun,
   openCalls,
@@ -23,7 +24,8 @@ export type Move =
   | { kind: 'soft-stop'; purpose: string; text: string }
   /** `ending` holds whatever the model answers, and if it does not. */
   | { kind: 'ask-for-summary'; ending: Ending }
-  | { kind: 'end'; ending: Ending };
+  /** With `canGoOn`, a message that has come meanwhile would be answered first. */
+  | { kind: 'end'; ending: Ending; canGoOn?: boolean };
 
 export interface Situation {
   runId: string;
@@ -102,13 +104,16 @@ export function nextMove(conversation: Conversation, { runId, maxSteps, isTimeUp
     return { kind: isAnswered ? 'end' : 'ask-for-summary', ending: pausedBy(stop.purpose) };
   }
   const ending = judgeAnswer(run);
-  if (ending) return { kind: 'end', ending };
+  const hasUsedItsSteps = run.filter(isAnswer).length >= (maxSteps ?? Infinity);
+  const isCompleted = ending?.status === 'completed';
+  if (ending && !(isCompleted && run.findLastIndex(isMail) > run.findLastIndex(isAnswer)))
+    return { kind: 'end', ending, canGoOn: isCompleted && stepsLeft > 1 && !isTimeUp && !hasUsedItsSteps };
 
   if (stepsLeft <= 0) return { kind: 'end', ending: pausedBy(PURPOSES.sessionLimit) };
   // The session's last step is kept for the summary.
   if (stepsLeft === 1) return softStop(PURPOSES.sessionLimit);
   if (isTimeUp) return softStop(PURPOSES.timeout);
-  if (run.filter(isAnswer).length >= (maxSteps ?? Infinity)) return softStop(PURPOSES.stepLimit);
+  if (hasUsedItsSteps) return softStop(PURPOSES.stepLimit);
   return { kind: 'ask-model' };
 }
 

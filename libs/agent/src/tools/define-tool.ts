@@ -1,12 +1,13 @@
 import { checkAgainst, formatPath, toJsonSchema } from '@muster/contracts';
 import type { z } from 'zod';
-import type { Tool, ToolOutput } from './tool';
+import type { Intent, Tool, ToolOutput } from './tool';
 
 interface ToolDefinition<S extends z.ZodType> {
   name: string;
   description: string;
   input: S;
   isReadOnly: boolean;
+  examine?(input: z.output<S>): Promise<Intent> | Intent;
   /** What it throws is given to the model as an error. */
   run(input: z.output<S>, signal: AbortSignal): Promise<string | ToolOutput>;
 }
@@ -30,26 +31,35 @@ function withoutNulls(input: unknown): unknown {
   return Object.fromEntries(Object.entries(input).filter(([, value]) => value !== null));
 }
 
-export function defineTool<S extends z.ZodType>({ input, run, ...about }: ToolDefinition<S>): Tool {
+export function explain(error: unknown): string {
+  return SYSTEM_ERRORS[errorCode(error) ?? ''] ?? (error as Error).message;
+}
+
+export function defineTool<S extends z.ZodType>({ input, examine, run, ...about }: ToolDefinition<S>): Tool {
   const { $schema: _dialect, ...inputSchema } = toJsonSchema(input, 'input');
+  const parse = (given: unknown): z.output<S> => {
+    const checked = checkAgainst(input, withoutNulls(given));
+    if (checked.ok) return checked.value;
+    const faults = checked.faults.map(({ path, message }) => `${formatPath(path) || 'input'}: ${message}`);
+    throw new Error([`Invalid arguments for ${about.name}.`, ...faults].join('\n'));
+  };
   return {
     ...about,
     inputSchema,
-    async call(given, signal) {
-      const checked = checkAgainst(input, withoutNulls(given));
-      if (!checked.ok) {
-        const faults = checked.faults.map(
-          ({ path, message }) => `${formatPath(path) || 'input'}: ${message}`,
-        );
-        return { text: [`Invalid arguments for ${about.name}.`, ...faults].join('\n'), isError: true };
+    async examine(given) {
+      try {
+        return (await examine?.(parse(given))) ?? {};
+      } catch (error) {
+        return { fault: explain(error) };
       }
+    },
+    async call(given, signal) {
       try {
         signal.throwIfAborted();
-        const output = await run(checked.value, signal);
+        const output = await run(parse(given), signal);
         return typeof output === 'string' ? { text: output } : output;
       } catch (error) {
-        if (signal.aborted) return { text: 'The call was stopped.', isError: true };
-        return { text: SYSTEM_ERRORS[errorCode(error) ?? ''] ?? (error as Error).message, isError: true };
+        return { text: signal.aborted ? 'The call was stopped.' : explain(error), isError: true };
       }
     },
   };

@@ -3,7 +3,7 @@ import pLimit from 'p-limit';
 import { ConnectionPool, DEFAULT_TIMING, type Timing } from '../mcp/connection-pool';
 import type { SpawnServer } from '../mcp/process-transport';
 import { openServerTools } from '../mcp/server-tools';
-import { builtInTools, type RunShell } from './built-in';
+import { builtInTools, type RunShell, type SetTimer } from './built-in';
 import type { ToolSet } from './tool';
 
 /** How many tools a provider takes in one request. */
@@ -18,10 +18,15 @@ interface ToolPoolOptions {
 
 interface ToolRequest {
   projectId: string;
-  agent: Pick<AgentDefinition, 'tools' | 'disallowedTools' | 'permissions' | 'provider'>;
+  agent: Pick<AgentDefinition, 'tools' | 'disallowedTools' | 'provider'>;
   mcpServers: McpServers;
+  /** Of the worktree or project directory. File tools reach nothing outside it. */
+  root: string;
+  /** Where the agent works. */
   directory: string;
   runShell: RunShell;
+  /** For the timeouts of commands. */
+  setTimer: SetTimer;
   spawnServer: SpawnServer;
   /** Ends the wait for servers. */
   signal: AbortSignal;
@@ -42,18 +47,10 @@ export function createToolPool({ env, log, timing }: ToolPoolOptions): ToolPool 
   return {
     async open(request) {
       const { agent, projectId } = request;
-      const builtIn = await builtInTools({
-        ...request,
-        permissions: agent.permissions ?? {},
-        env,
-        fileQueue,
-      });
-      const reserved = [...builtIn.map(({ tool }) => tool.name), ...COORDINATION_TOOLS];
+      const builtIn = await builtInTools({ ...request, env, fileQueue });
+      const reserved = [...builtIn.map(({ name }) => name), ...COORDINATION_TOOLS];
       const external = await openServerTools({ ...request, env, connections, reserved });
-      const tools = builtIn
-        .filter(({ tool, isPermitted }) => isPermitted && isToolAllowed(agent, [tool.name]))
-        .map(({ tool }) => tool)
-        .concat(external.tools);
+      const tools = [...builtIn.filter(({ name }) => isToolAllowed(agent, [name])), ...external.tools];
 
       const warnings = [...external.warnings];
       const room = (MAX_TOOLS[agent.provider ?? ''] ?? Infinity) - COORDINATION_TOOLS.length;

@@ -17,7 +17,10 @@ const CLEAN_UP_MS = 30_000;
 /** How long an executor that was warned of its timeout may go on. */
 const GRACE_MS = 30_000;
 
-export interface ExecutionOptions extends Pick<RunContext, 'assignment' | 'directory' | 'mcpUrl' | 'write'> {
+export interface ExecutionOptions extends Pick<
+  RunContext,
+  'assignment' | 'directory' | 'mcpUrl' | 'write' | 'onNotify' | 'freeze'
+> {
   controller: AbortController;
   secrets: Secrets;
   askUnderLease<Op extends Operation>(op: Op, input: Omit<InputOf<Op>, keyof Lease>): Promise<OutputOf<Op>>;
@@ -54,10 +57,12 @@ export class Execution {
   }
 
   private async callWithinLimits(executor: Executor): Promise<Outcome | undefined> {
-    const { assignment, controller } = this.options;
+    const { assignment, controller, freeze } = this.options;
     if (assignment.timeoutSeconds) {
       this.timeout = new AwakeTimer(assignment.timeoutSeconds * 1000, () => this.onTimeout());
     }
+    freeze.onChange(() => this.setClock());
+    this.setClock();
     let cleanUp: NodeJS.Timeout | undefined;
     const abandoned = new Promise<undefined>((resolve) => {
       controller.signal.addEventListener('abort', () => {
@@ -73,13 +78,16 @@ export class Execution {
   }
 
   private async call(executor: Executor): Promise<Outcome> {
-    const { assignment, directory, mcpUrl, controller, write, askUnderLease, secrets } = this.options;
+    const { assignment, directory, mcpUrl, controller, write, askUnderLease, secrets, onNotify, freeze } =
+      this.options;
     const context: RunContext = {
       assignment,
       directory,
       signal: controller.signal,
       mcpUrl,
       write,
+      onNotify,
+      freeze,
       warnOfTimeout: () => (this.warning ??= new AbortController()).signal,
       mask: (text, more = []) => {
         secrets.add(more);
@@ -98,15 +106,20 @@ export class Execution {
   private async waitFor<T>(reason: string, condition: () => Promise<T>): Promise<T> {
     const wait = { reason };
     this.waits.push(wait);
-    this.timeout?.pause();
+    this.setClock();
     this.reportWait();
     try {
       return await condition();
     } finally {
       this.waits.splice(this.waits.indexOf(wait), 1);
-      if (this.waits.length === 0) this.timeout?.resume();
+      this.setClock();
       this.reportWait();
     }
+  }
+
+  private setClock(): void {
+    if (this.waits.length > 0 || this.options.freeze.isFrozen) this.timeout?.pause();
+    else this.timeout?.resume();
   }
 
   /** In order, and in the background: the work does not wait to be shown as waiting. */

@@ -8,6 +8,7 @@ import type {
   OutputOf,
   runnerProtocol,
 } from '@muster/contracts';
+import type { Freeze } from './freeze';
 
 type Protocol = typeof runnerProtocol;
 
@@ -27,7 +28,7 @@ export interface Checkpoints {
 /** What an executor is given for one run. */
 export interface RunContext {
   readonly assignment: Assignment;
-  /** The folder to work in. */
+  /** The folder to work in. `openHomeFolder` gives the agent's own, inside it. */
   readonly directory: string;
   /** Aborted, with a `StopReason`, when the work must stop. The executor should clean up and return. */
   readonly signal: AbortSignal;
@@ -38,6 +39,10 @@ export interface RunContext {
   write(entry: EntryContent): Promise<void>;
   /** Shows the run as waiting, with the reason, until `condition` settles. Its timeout does not count meanwhile. */
   waitFor<T>(reason: string, condition: () => Promise<T>): Promise<T>;
+  /** Calls `listener` when there may be a message to read, or an answer to a request. Gives the way to stop listening. */
+  onNotify(listener: () => void): () => void;
+  /** While it is frozen, start nothing new. The timeout does not count then. It thaws when `signal` is aborted. */
+  readonly freeze: Omit<Freeze, 'set'>;
   /** Only in a repository. */
   readonly checkpoints?: Checkpoints;
   /** The gateway's MCP endpoint, which takes `assignment.session.token`. */

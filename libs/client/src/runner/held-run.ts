@@ -15,6 +15,7 @@ import {
 import { setMaxListeners } from 'node:events';
 import { Execution } from './execution';
 import type { Executor, StopReason } from './executor';
+import { Freeze } from './freeze';
 import type { Link } from './link';
 import type { RunnerLog } from './log';
 import { cleanOutcome, failed } from './outcomes';
@@ -44,6 +45,8 @@ export class HeldRun {
   private isWorking = false;
   private readonly work = new AbortController();
   private readonly leaseEnd = new AbortController();
+  private readonly freeze = new Freeze();
+  private readonly listeners = new Set<() => void>();
 
   /** `predecessors` settles once nothing of an earlier lease on the same run is left on this runner. */
   constructor(
@@ -52,6 +55,7 @@ export class HeldRun {
     predecessors: Promise<unknown>,
   ) {
     setMaxListeners(0, this.work.signal, this.leaseEnd.signal);
+    this.work.signal.addEventListener('abort', () => this.freeze.set(false));
     this.done = predecessors
       .then(() => this.carryOut())
       .catch((error: unknown) => services.log.warn({ ...lease, reason: messageOf(error) }, 'Run dropped'))
@@ -64,6 +68,15 @@ export class HeldRun {
 
   stop(reason: StopReason): void {
     this.work.abort(reason);
+  }
+
+  /** A run that is being stopped is never frozen, so that it can clean up. */
+  setFrozen(isFrozen: boolean): void {
+    this.freeze.set(isFrozen && !this.work.signal.aborted);
+  }
+
+  notify(): void {
+    for (const listener of this.listeners) listener();
   }
 
   /** The lease has ended: stops the work and reports nothing. */
@@ -102,6 +115,11 @@ export class HeldRun {
       mcpUrl,
       secrets,
       controller: this.work,
+      freeze: this.freeze,
+      onNotify: (listener) => {
+        this.listeners.add(listener);
+        return () => void this.listeners.delete(listener);
+      },
       askUnderLease: (operation, input) => this.ask(operation, this.cleanRequest(input, secrets)),
       write: async (entry) => {
         transcript.write(entry);

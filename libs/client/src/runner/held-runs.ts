@@ -10,6 +10,7 @@ const keyOf = ({ runId, fence }: Lease): string => `${runId}/${fence}`;
 export class HeldRuns {
   private readonly runs = new Map<string, HeldRun>();
   private readonly ended = new Set<string>();
+  private isFrozen = false;
 
   /** `leftovers` gives, by run id, the sending of what an earlier process left in the spool. */
   constructor(
@@ -25,7 +26,7 @@ export class HeldRuns {
     return this.all.filter((run) => run.isLeased).map((run) => run.lease);
   }
 
-  obey({ start = [], cancel = [], revoke = [] }: Orders): void {
+  obey({ start = [], cancel = [], revoke = [], notify = [], frozen = this.isFrozen }: Orders): void {
     for (const lease of revoke) {
       this.remember(keyOf(lease));
       this.runs.get(keyOf(lease))?.revoke();
@@ -33,6 +34,10 @@ export class HeldRuns {
     for (const lease of start) this.take(lease);
     // A cancelled run must be reported even if the order to start it never came.
     for (const lease of cancel) this.take(lease)?.stop('cancelled');
+    for (const lease of notify) this.runs.get(keyOf(lease))?.notify();
+    if (frozen === this.isFrozen) return;
+    this.isFrozen = frozen;
+    for (const run of this.runs.values()) run.setFrozen(frozen);
   }
 
   /** Resolves once no run is held, counting those that are taken meanwhile. */
@@ -49,6 +54,7 @@ export class HeldRuns {
 
     const predecessors = Promise.all([this.leftovers.get(runId), ...others.map(({ done }) => done)]);
     const run = new HeldRun({ runId, fence }, this.services, predecessors);
+    run.setFrozen(this.isFrozen);
     this.runs.set(key, run);
     void run.done.then(() => {
       this.runs.delete(key);

@@ -1,5 +1,9 @@
+export { awaitPermission } from './await-permission';
 export * from './executor';
+export { Freeze } from './freeze';
+export { openHomeFolder } from './home-folder';
 export type { RunnerLog } from './log';
+export { Mailbox } from './mailbox';
 export { Runner, type RunnerState } from './runner';
 export { Secrets, secretsIn } from './secrets';
 export { offerOf, type RunnerSettings } from './settings';

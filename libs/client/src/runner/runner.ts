@@ -1,4 +1,11 @@
-import { messageOf, type Orders, ordersSchema, type Outcome, runnerProtocol } from '@muster/contracts';
+import {
+  type Assignment,
+  messageOf,
+  type Orders,
+  ordersSchema,
+  type Outcome,
+  runnerProtocol,
+} from '@muster/contracts';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { hostname } from 'node:os';
@@ -8,6 +15,7 @@ import { AwakeTimer } from './awake-timer';
 import type { RunContext } from './executor';
 import { Heartbeats } from './heartbeats';
 import { HeldRuns } from './held-runs';
+import { makeFolderIn } from './home-folder';
 import { Link } from './link';
 import { type RunnerLog, SILENT_LOG } from './log';
 import { failed } from './outcomes';
@@ -50,6 +58,8 @@ export class Runner {
   private readonly heartbeats: Heartbeats;
   private readonly spoolFolder: string;
   private readonly leftovers = new Map<string, Promise<unknown>>();
+  /** How many orders have said whether the fleet is frozen. */
+  private freezeOrders = 0;
   private isolation?: AwakeTimer;
   private markStopped = (): void => undefined;
 
@@ -59,7 +69,7 @@ export class Runner {
     folder: StateFolder,
     private readonly workshop: Workshop,
   ) {
-    const { connection, local, log = SILENT_LOG } = settings;
+    const { connection, log = SILENT_LOG } = settings;
     const secrets = new Secrets([connection.token, ...secretsIn(process.env)]);
     this.id = folder.runnerId;
     this.offer = offerOf(settings);
@@ -78,8 +88,7 @@ export class Runner {
         mcpUrl: `${connection.url.replace(/\/+$/, '')}/mcp`,
         log,
         execute: (context) => this.execute(context),
-        // A laptop's name changes with its network, and the CLI sends the name of the moment.
-        directoryOf: (assignment) => directoryOf(assignment, { ...this.offer, hostname: hostname(), local }),
+        directoryOf: (assignment) => this.directoryOf(assignment),
         openSpool: (owner) => this.spoolOf(new SpoolFile(this.spoolFolder, owner)),
       },
       this.leftovers,
@@ -147,13 +156,16 @@ export class Runner {
     const capabilities = await this.workshop.capabilities();
     const offer = { ...this.offer, capabilities, draining: this.current === 'draining' || this.isLeaving };
     const input = { runnerId: this.id, instanceId: this.instanceId, offer, leases: this.runs.leases };
+    const { freezeOrders } = this;
     const { leaseSeconds, orders } = await this.link.request(runnerProtocol.heartbeat, input, timeoutMs);
-    this.obey(orders);
+    // An order that was pushed meanwhile may be newer than this answer.
+    this.obey(freezeOrders === this.freezeOrders ? orders : { ...orders, frozen: undefined });
     return leaseSeconds;
   }
 
   private obey(orders: Orders): void {
     if (this.isLeaving) return;
+    if (orders.frozen !== undefined) this.freezeOrders++;
     this.runs.obey(orders);
     if (!orders.releaseWorkspaces?.length) return;
     this.workshop
@@ -161,8 +173,24 @@ export class Runner {
       .catch((error: unknown) => this.log.warn({ reason: messageOf(error) }, 'A worktree was not removed'));
   }
 
+  private directoryOf(assignment: Assignment): string {
+    // A laptop's name changes with its network, and the CLI sends the name of the moment.
+    return directoryOf(assignment, { ...this.offer, hostname: hostname(), local: this.settings.local });
+  }
+
   private async execute(context: RunContext): Promise<Outcome> {
     const { assignment, directory } = context;
+    const { projectFolder, ...withoutFolder } = assignment;
+    if (projectFolder && !assignment.workspace && !assignment.directory && !isDirectory(directory)) {
+      try {
+        await makeFolderIn(this.directoryOf(withoutFolder), projectFolder);
+      } catch (error) {
+        return failed(
+          'setup_failed',
+          `The folder ${directory} cannot be made on ${this.offer.hostname}. ${messageOf(error)}`,
+        );
+      }
+    }
     if (assignment.workspace || isDirectory(directory)) return this.workshop.execute(context);
     return failed('setup_failed', `The folder ${directory} does not exist on ${this.offer.hostname}.`);
   }

@@ -1,14 +1,6 @@
 import fc from 'fast-check';
 import { execFileSync } from 'node:child_process';
-import {
-  chmodSync,
-  existsSync,
-  readdirSync,
-  readFileSync,
-  statSync,
-  symlinkSync,
-  truncateSync,
-} from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, statSync, symlinkSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { Workbench } from '../fixtures/workbench';
 import { replaceText } from './replace-text';
@@ -191,24 +183,7 @@ it("gives a command's output and how it ended", async () => {
   );
 });
 
-it('offers only what the filter and the permissions allow', async () => {
+it('offers only what the filter allows', async () => {
   const filtered = await bench.open({ agent: { tools: ['*_file'], disallowedTools: ['edit_*'] } });
   expect(filtered.names).toEqual(['read_file', 'write_file', 'delete_file']);
-  expect((await bench.open({ agent: { permissions: { canRunCommands: false } } })).names).not.toContain(
-    'run_command',
-  );
-
-  bench.write('a.txt', 'kept');
-  const careful = await bench.open({
-    agent: { permissions: { canOverwriteFiles: false, canDeleteFiles: false } },
-  });
-  expect(careful.names).toEqual(['read_file', 'write_file', 'list_files', 'search_files', 'run_command']);
-  expect(await careful.call('write_file', { path: 'a.txt', content: '' })).toEqual(
-    refusal('may not overwrite'),
-  );
-  expect(await careful.call('run_command', { command: 'true && rm a.txt' })).toEqual(
-    refusal('may not delete'),
-  );
-  await careful.call('write_file', { path: 'b.txt', content: '' });
-  expect([read('a.txt'), existsSync(at('b.txt'))]).toEqual(['kept', true]);
 });

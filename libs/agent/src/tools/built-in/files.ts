@@ -1,10 +1,11 @@
-import { headOf, type Permissions } from '@muster/contracts';
+import { headOf } from '@muster/contracts';
 import { isUtf8 } from 'node:buffer';
 import { lstat, mkdir, rmdir, unlink } from 'node:fs/promises';
 import { dirname } from 'node:path';
 import { z } from 'zod';
-import { defineTool, errorCode } from '../define-tool';
-import type { Tool } from '../tool';
+import { defineTool, errorCode, explain } from '../define-tool';
+import type { Intent, Tool } from '../tool';
+import { describeWrite } from './describe-write';
 import { replaceText } from './replace-text';
 import { MAX_FILE_MIB, readTextBytes, regularFileExists, writeText } from './text-file';
 import type { WorkingFolder } from './working-folder';
@@ -31,6 +32,11 @@ function pageOf(text: string, firstLine: number, lineCount: number): string {
   return `${page}[Lines ${firstLine} to ${lastLine} of ${lines.length}. Go on with offset ${lastLine + 1}.]`;
 }
 
+/** Nobody is asked to allow a change to a file that is not there. */
+function faultIfMissing(path: string): Promise<Intent['fault']> {
+  return lstat(path).then(() => undefined, explain);
+}
+
 export function readFileTool(folder: WorkingFolder): Tool {
   return defineTool({
     name: 'read_file',
@@ -41,6 +47,7 @@ export function readFileTool(folder: WorkingFolder): Tool {
       offset: z.int().min(0).max(1e9).optional().describe('The first line to read, counted from 1.'),
       limit: z.int().min(1).max(1e9).optional().describe('How many lines to read.'),
     }),
+    examine: async ({ path }) => ({ path: folder.pathOf(await folder.target(path)) }),
     async run({ path, offset, limit = PAGE_LINES }) {
       const { bytes, isWhole } = await readTextBytes(await folder.target(path));
       if (bytes.length === 0) return '[The file is empty.]';
@@ -50,18 +57,28 @@ export function readFileTool(folder: WorkingFolder): Tool {
   });
 }
 
-export function writeFileTool(folder: WorkingFolder, { canOverwriteFiles = true }: Permissions): Tool {
+export function writeFileTool(folder: WorkingFolder): Tool {
   return defineTool({
     name: 'write_file',
-    description: canOverwriteFiles
-      ? 'Create a text file, or replace all that it holds. Missing folders are made. To change part of a file, use edit_file.'
-      : 'Create a text file that does not exist yet. Missing folders are made.',
+    description:
+      'Create a text file, or replace all that it holds. Missing folders are made. To change part of a file, use edit_file.',
     isReadOnly: false,
     input: z.object({ path, content: z.string().describe('The whole content of the file.') }),
+    async examine({ path: given, content }) {
+      const target = await folder.target(given);
+      const path = folder.pathOf(target);
+      try {
+        return {
+          path,
+          request: describeWrite({ path, overwrites: await regularFileExists(target) }, { content }),
+        };
+      } catch (error) {
+        return { path, fault: explain(error) };
+      }
+    },
     async run({ path, content }) {
       const target = await folder.target(path);
       const exists = await regularFileExists(target);
-      if (exists && !canOverwriteFiles) throw new Error(`${path} exists, and you may not overwrite files.`);
       await mkdir(dirname(target), { recursive: true });
       await writeText(target, content);
       return `${exists ? 'Replaced' : 'Created'} ${path} (${Buffer.byteLength(content)} bytes).`;
@@ -81,6 +98,15 @@ export function editFileTool(folder: WorkingFolder): Tool {
       new_text: z.string().describe('What takes its place. Empty to remove it.'),
       replace_all: z.boolean().optional().describe('Replace every occurrence.'),
     }),
+    async examine({ path: given, ...change }) {
+      const target = await folder.target(given);
+      const path = folder.pathOf(target);
+      return {
+        path,
+        request: describeWrite({ path, overwrites: true }, change),
+        fault: await faultIfMissing(target),
+      };
+    },
     async run({ path, old_text: oldText, new_text: newText, replace_all: replaceAll = false }) {
       const target = await folder.target(path);
       const { bytes, isWhole } = await readTextBytes(target);
@@ -99,9 +125,18 @@ export function deleteFileTool(folder: WorkingFolder): Tool {
     description: 'Delete one file or empty folder. For a symbolic link, only the link is deleted.',
     isReadOnly: false,
     input: z.object({ path }),
+    async examine({ path: given }) {
+      const entry = await folder.entry(given);
+      const path = folder.pathOf(entry);
+      return {
+        path,
+        request: { operation: 'delete_file', parameters: { path } },
+        fault: await faultIfMissing(entry),
+      };
+    },
     async run({ path }) {
       const entry = await folder.entry(path);
-      if (entry === folder.root) throw new Error('The working folder itself cannot be deleted.');
+      if (folder.nameOf(entry) === '') throw new Error('The working folder itself cannot be deleted.');
       const remove = (await lstat(entry)).isDirectory() ? rmdir : unlink;
       await remove(entry).catch((error: unknown) => {
         throw errorCode(error) === 'ENOTEMPTY' ? new Error(`The folder ${path} is not empty.`) : error;

@@ -1,12 +1,10 @@
-import { commandSchema, type Permissions } from '@muster/contracts';
+import { commandSchema } from '@muster/contracts';
 import { z } from 'zod';
 import { defineTool } from '../define-tool';
 import type { Tool } from '../tool';
 
 const DEFAULT_SECONDS = 600;
 const MAX_SECONDS = 86_400;
-/** A guard against mistakes. It is no sandbox: any script can delete. */
-const DELETING = /(?:^|[\s;&|(`/])(?:rm|rmdir|unlink|shred|git\s+clean|-delete)(?=$|[\s;&|)`])/;
 
 /** Runs a command in the working folder, and ends all that it started when `signal` is aborted. */
 export type RunShell = (
@@ -14,7 +12,10 @@ export type RunShell = (
   signal: AbortSignal,
 ) => Promise<{ exitCode: number | null; signal: string | null; output: string }>;
 
-export function runCommandTool(runShell: RunShell, { canDeleteFiles = true }: Permissions): Tool {
+/** Gives the way to clear the timer. */
+export type SetTimer = (milliseconds: number, onElapsed: () => void) => () => void;
+
+export function runCommandTool(runShell: RunShell, setTimer: SetTimer): Tool {
   return defineTool({
     name: 'run_command',
     description:
@@ -29,13 +30,11 @@ export function runCommandTool(runShell: RunShell, { canDeleteFiles = true }: Pe
         .optional()
         .describe(`In seconds. Default: ${DEFAULT_SECONDS}.`),
     }),
+    examine: ({ command }) => ({ request: { operation: 'run_command', parameters: { command } } }),
     async run({ command, timeout = DEFAULT_SECONDS }, signal) {
-      if (!canDeleteFiles && DELETING.test(command)) throw new Error('You may not delete files.');
       const overdue = new AbortController();
-      const timer = setTimeout(() => overdue.abort(), timeout * 1000);
-      const result = await runShell(command, AbortSignal.any([signal, overdue.signal])).finally(() =>
-        clearTimeout(timer),
-      );
+      const clearTimer = setTimer(timeout * 1000, () => overdue.abort());
+      const result = await runShell(command, AbortSignal.any([signal, overdue.signal])).finally(clearTimer);
       let ending = result.signal ? `Ended by ${result.signal}.` : `Exit code ${result.exitCode}.`;
       if (overdue.signal.aborted) ending = `Timed out after ${timeout} s, and was stopped.`;
       return {
