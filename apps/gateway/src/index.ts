@@ -1,4 +1,4 @@
-import { type Launch, migrationsOf, type ServiceDefinition } from '@muster/platform';
+import { ConfigError, type Launch, migrationsOf, type ServiceDefinition } from '@muster/platform';
 import { NestFactory } from '@nestjs/core';
 import type { MicroserviceOptions } from '@nestjs/microservices';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
@@ -6,7 +6,7 @@ import type { FastifyReply } from 'fastify';
 import { GatewayModule, features } from './gateway.module';
 import { ProblemFilter, sendProblem } from './http/problems';
 import { GatewayTables } from './migrations/gateway-tables';
-import { gatewaySettings } from './settings';
+import { faultsIn, gatewaySettings } from './settings';
 
 async function launch({
   root,
@@ -14,6 +14,8 @@ async function launch({
   logger,
   config,
 }: Launch<typeof gatewaySettings>): Promise<NestFastifyApplication> {
+  const faults = faultsIn(config.own, config.common.MUSTER_HOST);
+  if (faults.length > 0) throw ConfigError.of('gateway', faults);
   const adapter = new FastifyAdapter({
     requestTimeout: 120_000,
     // Fastify's own 503 is not a problem document, and requests that come this late can still be answered.

@@ -12,6 +12,7 @@ export const ERROR_CODES = {
   too_large: { status: 413, title: 'Too large' },
   unsupported_media_type: { status: 415, title: 'Unsupported media type' },
   idempotency_key_reused: { status: 422, title: 'The idempotency key belongs to another request' },
+  rate_limited: { status: 429, title: 'Too many requests' },
   internal: { status: 500, title: 'Internal error' },
   unavailable: { status: 503, title: 'Temporarily unavailable' },
 } as const;
@@ -34,6 +35,7 @@ export const problemSchema = z.object({
   code: z.enum(Object.keys(ERROR_CODES) as [ErrorCode, ...ErrorCode[]]),
   detail: z.string(),
   faults: z.array(faultSchema).optional(),
+  retryAfterSeconds: z.number().optional(),
 });
 export type Problem = z.infer<typeof problemSchema>;
 
@@ -45,12 +47,13 @@ export class MusterError extends Error {
     readonly code: ErrorCode,
     detail: string,
     readonly faults: readonly Fault[] = [],
+    readonly retryAfterSeconds?: number,
   ) {
     super(detail);
   }
 
   static fromProblem(problem: Problem): MusterError {
-    return new MusterError(problem.code, problem.detail, problem.faults);
+    return new MusterError(problem.code, problem.detail, problem.faults, problem.retryAfterSeconds);
   }
 
   /** An `invalid_input` error whose detail repeats the first few faults. */
@@ -71,6 +74,7 @@ export class MusterError extends Error {
       code: this.code,
       detail: this.message,
       ...(this.faults.length > 0 && { faults: [...this.faults] }),
+      ...(this.retryAfterSeconds !== undefined && { retryAfterSeconds: this.retryAfterSeconds }),
     };
   }
 }

@@ -19,6 +19,8 @@ export const SUBJECTS = {
   /** These two carry nothing: they tell live readers that there is more to read. */
   feedGrew: 'muster.grew.feed',
   transcriptGrew: (runId: string) => `muster.grew.transcript.${runId}`,
+  /** Tells each gateway that a token was made or revoked. */
+  tokensChanged: 'muster.changed.tokens',
 } as const;
 
 export const RUNNER_INBOX_PREFIX = 'muster.runner-inbox';

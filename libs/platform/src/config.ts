@@ -2,7 +2,11 @@ import type { ServiceName } from '@muster/contracts';
 import { z } from 'zod';
 
 /** The environment is wrong. The message lists every variable at fault. */
-export class ConfigError extends Error {}
+export class ConfigError extends Error {
+  static of(service: ServiceName, faults: string[]): ConfigError {
+    return new ConfigError([`The ${service} service is not configured correctly:`, ...faults].join('\n  '));
+  }
+}
 
 export function urlSetting(...schemes: string[]): z.ZodString {
   const rule = `Must be a URL that begins with ${schemes.map((scheme) => `${scheme}://`).join(' or ')}`;
@@ -53,9 +57,7 @@ export function readConfig<Shape extends z.ZodRawShape>(
   if (!values[databaseVariable] && !values.MUSTER_POSTGRES_URL) {
     faults.push(`MUSTER_POSTGRES_URL: Set it, or ${databaseVariable}.`);
   }
-  if (!common.success || !own.success || faults.length > 0) {
-    throw new ConfigError([`The ${service} service is not configured correctly:`, ...faults].join('\n  '));
-  }
+  if (!common.success || !own.success || faults.length > 0) throw ConfigError.of(service, faults);
 
   const databaseUrl =
     values[databaseVariable] ?? databaseAt(values.MUSTER_POSTGRES_URL ?? '', `muster_${service}`);

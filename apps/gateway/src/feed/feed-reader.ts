@@ -1,5 +1,6 @@
 import { Bus, request } from '@muster/bus';
 import {
+  type Caller,
   type FeedEvent,
   type FeedQuery,
   feedQuerySchema,
@@ -8,10 +9,13 @@ import {
   MusterError,
   type OutputOf,
   parseInput,
+  reaches,
   SUBJECTS,
 } from '@muster/contracts';
 import { Log, pause } from '@muster/platform';
 import { Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
+import { LiveTokens } from '../tokens/live-tokens';
+import { type AccessRule, requireProject } from '../tokens/rules';
 import { Bell } from './bell';
 
 const MAX_READERS = 1000;
@@ -21,6 +25,8 @@ const KEEP_ALIVE_MS = 15_000;
 const LOOK_AGAIN_MS = 3000;
 /** Lets a burst of events travel as one page. */
 const READ_SPACING_MS = 25;
+
+export const FEED_RULE: AccessRule = { action: 'followEvents', role: 'viewer', isNarrowed: true };
 
 /** One client's end of the feed, over SSE or WebSocket. */
 export interface FeedSink {
@@ -43,6 +49,7 @@ export class FeedReader implements OnModuleInit, OnModuleDestroy {
 
   constructor(
     private readonly bus: Bus,
+    private readonly tokens: LiveTokens,
     private readonly log: Log,
   ) {}
 
@@ -55,8 +62,9 @@ export class FeedReader implements OnModuleInit, OnModuleDestroy {
   }
 
   /** Checks a client's query, and finds where it starts. */
-  async positionFor(rawQuery: unknown): Promise<FeedPosition> {
+  async positionFor(caller: Caller, rawQuery: unknown): Promise<FeedPosition> {
     const query = parseInput(feedQuerySchema, rawQuery);
+    if (query.projectId !== undefined) requireProject(caller, query.projectId);
     if (this.readers.size >= MAX_READERS) {
       throw new MusterError('unavailable', `A gateway serves at most ${MAX_READERS} event streams at once.`);
     }
@@ -66,31 +74,40 @@ export class FeedReader implements OnModuleInit, OnModuleDestroy {
     };
   }
 
-  /** Feeds the sink until it closes. */
-  serve(position: FeedPosition, sink: FeedSink): void {
+  /** Feeds the sink until it closes, or the caller's token ends. */
+  serve(caller: Caller, position: FeedPosition, sink: FeedSink): void {
     const bell = new Bell();
     const closed = new AbortController();
     const keepAlive = setInterval(() => sink.keepAlive(), KEEP_ALIVE_MS);
     this.readers.set(sink, bell);
+    const stopWatching = this.tokens.whenEnded(caller, () => sink.drop());
     sink.onClose(() => {
+      stopWatching();
       clearInterval(keepAlive);
       this.readers.delete(sink);
       closed.abort();
       bell.ring();
     });
-    this.pump(position, sink, bell, closed.signal).catch((error: unknown) => {
+    this.pump(caller, position, sink, bell, closed.signal).catch((error: unknown) => {
       this.log.error({ err: error }, 'An event stream failed');
       sink.drop();
     });
   }
 
-  private async pump(position: FeedPosition, sink: FeedSink, bell: Bell, closed: AbortSignal): Promise<void> {
+  private async pump(
+    caller: Caller,
+    position: FeedPosition,
+    sink: FeedSink,
+    bell: Bell,
+    closed: AbortSignal,
+  ): Promise<void> {
     while (!closed.aborted) {
       const page = await this.readPage(position);
       if (page) position = { ...position, after: page.through };
-      if (page && page.events.length > 0) {
+      const events = page?.events.filter(({ projectId }) => reaches(caller, projectId)) ?? [];
+      if (events.length > 0) {
         const patience = setTimeout(() => sink.drop(), SLOW_READER_MS);
-        await sink.send(page.events).finally(() => clearTimeout(patience));
+        await sink.send(events).finally(() => clearTimeout(patience));
       }
       if (page?.hasMore) continue;
       await pause(READ_SPACING_MS, closed);

@@ -2,7 +2,7 @@ import { Controller, Get, Req, Res } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
 import { finished } from 'node:stream';
 import { Access } from '../tokens/access';
-import { FeedReader } from './feed-reader';
+import { FEED_RULE, FeedReader } from './feed-reader';
 
 @Controller()
 export class ServerSentEventsController {
@@ -12,11 +12,11 @@ export class ServerSentEventsController {
   ) {}
 
   @Get('api/events')
-  async follow(@Req() { headers, query }: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
-    await this.access.require('viewer', headers);
+  async follow(@Req() { headers, query, raw }: FastifyRequest, @Res() reply: FastifyReply): Promise<void> {
+    const caller = await this.access.admit(raw, FEED_RULE);
     // A browser that reconnects repeats its first URL, so the header is the newer of the two.
     const resumeAt = headers['last-event-id'];
-    const position = await this.feed.positionFor({
+    const position = await this.feed.positionFor(caller, {
       ...(query as object),
       ...(resumeAt && { after: resumeAt }),
     });
@@ -29,7 +29,7 @@ export class ServerSentEventsController {
       'muster-feed-position': position.after,
     });
     response.write(': connected\n\n');
-    this.feed.serve(position, {
+    this.feed.serve(caller, position, {
       send: (events) => {
         const text = events.map(
           (event) => `id: ${event.seq}\nevent: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`,

@@ -1,12 +1,8 @@
-import { MusterError } from '@muster/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
-import { HttpAdapterHost } from '@nestjs/core';
-import { type IncomingMessage, type Server, STATUS_CODES } from 'node:http';
-import type { Duplex } from 'node:stream';
 import { type WebSocket, WebSocketServer } from 'ws';
-import { headersFor, problemOf } from '../http/problems';
+import { FrontDoor, type Upgrade } from '../http/front-door';
 import { Access } from '../tokens/access';
-import { FeedReader, type FeedSink } from './feed-reader';
+import { FEED_RULE, FeedReader, type FeedSink } from './feed-reader';
 
 function sinkFor(client: WebSocket): FeedSink {
   client.on('error', () => client.terminate());
@@ -22,42 +18,26 @@ function sinkFor(client: WebSocket): FeedSink {
   };
 }
 
-function refuse(socket: Duplex, error: unknown): void {
-  const problem = problemOf(error);
-  const body = JSON.stringify(problem);
-  const headers = { ...headersFor(problem), 'content-length': Buffer.byteLength(body), connection: 'close' };
-  const lines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
-  const text = [`HTTP/1.1 ${problem.status} ${STATUS_CODES[problem.status]}`, ...lines, '', body].join(
-    '\r\n',
-  );
-  socket.end(text, () => socket.destroy());
-}
-
 @Injectable()
 export class WebSocketFeed implements OnModuleInit {
   // Clients only listen, so they may send next to nothing.
   private readonly sockets = new WebSocketServer({ noServer: true, clientTracking: false, maxPayload: 1024 });
 
   constructor(
-    private readonly http: HttpAdapterHost,
+    private readonly door: FrontDoor,
     private readonly access: Access,
     private readonly feed: FeedReader,
   ) {}
 
   onModuleInit(): void {
-    const server = this.http.httpAdapter.getHttpServer() as Server;
-    server.on('upgrade', (request: IncomingMessage, socket: Duplex, head: Buffer) => {
-      socket.on('error', () => socket.destroy());
-      this.accept(request, socket, head).catch((error: unknown) => refuse(socket, error));
-    });
+    this.door.onUpgrade('/ws', (upgrade) => this.accept(upgrade));
   }
 
-  private async accept(request: IncomingMessage, socket: Duplex, head: Buffer): Promise<void> {
-    await this.access.require('viewer', request.headers);
-    const { pathname, searchParams } = new URL(request.url ?? '', 'http://gateway');
-    if (pathname !== '/ws')
-      throw new MusterError('invalid_input', 'Only /ws takes an Upgrade header. Use HTTP/1.1.');
-    const position = await this.feed.positionFor(Object.fromEntries(searchParams));
-    this.sockets.handleUpgrade(request, socket, head, (client) => this.feed.serve(position, sinkFor(client)));
+  private async accept({ request, query, socket, head }: Upgrade): Promise<void> {
+    const caller = await this.access.admit(request, FEED_RULE);
+    const position = await this.feed.positionFor(caller, Object.fromEntries(query));
+    this.sockets.handleUpgrade(request, socket, head, (client) =>
+      this.feed.serve(caller, position, sinkFor(client)),
+    );
   }
 }

@@ -1,9 +1,10 @@
 import { Bus, request } from '@muster/bus';
-import { LIMITS, operations, type RoutedOperation } from '@muster/contracts';
+import { LIMITS, MusterError, operations, type RoutedOperation } from '@muster/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Access } from '../tokens/access';
+import { askWithin } from './narrow';
 import { openApiDocument } from './openapi';
 import { idempotencyKeyOf, inputOf, parseBody } from './request-input';
 
@@ -12,7 +13,7 @@ const MAX_REMEMBERED_PROJECTS = 10_000;
 /** Serves each operation of the catalogue by asking the service that owns it. */
 @Injectable()
 export class ApiRoutes implements OnModuleInit {
-  /** Projects are never deleted, so one that has been seen need not be looked up again. */
+  /** Projects are never deleted, so one that has been seen need not be looked up again to be read. */
   private readonly knownProjects = new Set<unknown>();
 
   constructor(
@@ -31,12 +32,12 @@ export class ApiRoutes implements OnModuleInit {
     );
 
     for (const operation of Object.values<RoutedOperation>(operations)) {
+      const { name, method, role, narrowedBy } = operation;
       server.route({
-        method: operation.method,
+        method,
         url: operation.path,
         bodyLimit: operation.maxBodyBytes ?? LIMITS.bodyBytes,
-        // Before the body is read, so that a stranger cannot make us buffer one.
-        onRequest: ({ headers }) => this.access.require(operation.role, headers),
+        ...this.access.guard({ action: name, role, isNarrowed: narrowedBy !== undefined }),
         handler: async (httpRequest, reply) => {
           const output = await this.forward(operation, httpRequest);
           return reply.status(operation.creates ? 201 : 200).send(output);
@@ -45,27 +46,51 @@ export class ApiRoutes implements OnModuleInit {
     }
 
     let document: object | undefined;
-    server.get('/openapi.json', async ({ headers }) => {
-      await this.access.require('viewer', headers);
-      return (document ??= openApiDocument());
-    });
+    const guard = this.access.guard({ action: 'openApi', role: 'viewer', isNarrowed: true });
+    server.get('/openapi.json', guard, async () => (document ??= openApiDocument()));
   }
 
   private async forward(operation: RoutedOperation, httpRequest: FastifyRequest): Promise<unknown> {
+    const caller = this.access.callerOf(httpRequest);
     const input = inputOf(operation, httpRequest);
-    const idempotencyKey = idempotencyKeyOf(operation, httpRequest);
-    const { projectId, runId } = httpRequest.params as { projectId?: string; runId?: string };
-    if (projectId !== undefined) await this.requireProject(projectId);
+    const options = { idempotencyKey: idempotencyKeyOf(operation, httpRequest), actor: caller.name };
+    const { shape } = operation.input;
+    const params = httpRequest.params as { projectId?: string; runId?: string };
+    const fields = Object.keys(input).filter((field) => Object.hasOwn(shape, field) && !(field in params));
+    this.access.note(httpRequest, { fields });
+
+    const { projectId, runId } = params;
+    if (projectId !== undefined) await this.requireProject(operation, projectId);
     if (projectId && runId && operation.service === 'history')
       await request(this.bus, operations.getRun, { projectId, runId });
-    return request(this.bus, operation, input, { idempotencyKey });
+
+    const narrowed = { narrowedBy: operation.narrowedBy, isPaged: 'cursor' in shape };
+    const answer = askWithin(caller, narrowed, input, (asked) =>
+      request(this.bus, operation, asked, options),
+    );
+    if (operation.method === 'GET') return this.access.whileValid(caller, answer);
+
+    const output = await answer;
+    if (operation.creates) {
+      const { id, name } = output as { id?: string; name?: string };
+      const isProject = operation.name === operations.createProject.name;
+      this.access.note(httpRequest, { createdId: id ?? name, ...(isProject && { projectId: id }) });
+    }
+    return output;
   }
 
   /** Only the coordinator knows which projects and runs exist; the other services would answer with an empty list. */
-  private async requireProject(projectId: string): Promise<void> {
-    if (this.knownProjects.has(projectId)) return;
-    await request(this.bus, operations.getProject, { projectId });
+  private async requireProject({ method, name }: RoutedOperation, projectId: string): Promise<void> {
+    const needsActive = method !== 'GET' && name !== operations.updateProject.name;
+    if (!needsActive && this.knownProjects.has(projectId)) return;
+    const { status } = await request(this.bus, operations.getProject, { projectId });
     if (this.knownProjects.size >= MAX_REMEMBERED_PROJECTS) this.knownProjects.clear();
     this.knownProjects.add(projectId);
+    if (needsActive && status === 'archived') {
+      throw new MusterError(
+        'invalid_state',
+        `The project "${projectId}" is archived, so it is read-only. To make it active again, send {"status": "active"} to PATCH /api/projects/${projectId}.`,
+      );
+    }
   }
 }

@@ -52,7 +52,7 @@ function describe(operation: RoutedOperation): object {
   return {
     operationId: name,
     summary,
-    description: `Needs the role ${role}.`,
+    description: role === 'any' ? 'Takes a token of any role.' : `Needs the role ${role}.`,
     parameters: [
       ...parameters(
         fields((field) => inPath.includes(field)),

@@ -19,11 +19,12 @@ export function problemOf(error: unknown, bodyLimit?: number): Problem {
   return problem('internal', "The request failed. The gateway's log has the cause.");
 }
 
-export function headersFor({ code }: Problem): Record<string, string> {
+export function headersFor({ code, retryAfterSeconds }: Problem): Record<string, string> {
   return {
     'content-type': 'application/problem+json',
     ...(code === 'unauthorized' && { 'www-authenticate': 'Bearer' }),
     ...(code === 'unavailable' && { 'retry-after': '1' }),
+    ...(retryAfterSeconds !== undefined && { 'retry-after': String(retryAfterSeconds) }),
   };
 }
 

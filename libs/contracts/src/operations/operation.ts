@@ -1,10 +1,8 @@
 import type { z } from 'zod';
+import type { Role } from '../models/access';
 import { type ServiceName, SUBJECTS } from '../subjects';
 
-export const ROLES = ['admin', 'operator', 'viewer', 'runner'] as const;
-export type Role = (typeof ROLES)[number];
-
-export type HttpMethod = 'GET' | 'POST' | 'PATCH' | 'DELETE';
+export type HttpMethod = 'GET' | 'POST' | 'PUT' | 'PATCH' | 'DELETE';
 
 /** A request that one service answers over NATS. */
 export interface Operation<I extends z.ZodType = z.ZodType, O extends z.ZodType = z.ZodType> {
@@ -18,12 +16,24 @@ export interface Operation<I extends z.ZodType = z.ZodType, O extends z.ZodType 
   timeoutMs?: number;
 }
 
+/**
+ * What a route with no `:projectId` in its path gives to a token that is limited to projects.
+ * - `projectId`: the input has this field, and it must name one of the token's projects. A list may leave it out,
+ *   and then keeps the items whose `projectId` does.
+ * - `id`: a list of projects, which keeps the token's own.
+ * - `projects`: a list that keeps the items whose `projects` are unlimited, or include one of the token's.
+ * - `nothing`: the route shows and changes nothing of another project.
+ */
+export type Narrowing = 'projectId' | 'id' | 'projects' | 'nothing';
+
 export interface Route {
   method: HttpMethod;
   /** Its `:name` parts are fields of the input. The other fields are the query of a GET, or else the body. */
   path: string;
   /** The least role that may call it. */
-  role: Role;
+  role: Role | 'any';
+  /** Without this or a `:projectId` in the path, a token that is limited to projects is refused. */
+  narrowedBy?: Narrowing;
   /** The one field of the input that is the whole body. */
   bodyField?: string;
   maxBodyBytes?: number;
