@@ -57,6 +57,9 @@ services:
   coordinator:
     <<: *service
     command: [serve, coordinator]
+    environment:
+      <<: *settings
+      MUSTER_CREDENTIALS_KEY: ${MUSTER_CREDENTIALS_KEY:-}
 
   dispatcher:
     <<: *service

@@ -18,3 +18,8 @@ export function logFile(home: string, name: string): string {
 export function runFolder(home: string): string {
   return join(home, 'run');
 }
+
+/** The keys that encrypt stored credentials, one a line, newest first. */
+export function credentialsKeyFile(home: string): string {
+  return join(home, 'credentials.key');
+}

@@ -1,5 +1,6 @@
 export { readConnection } from './connection';
-export { logsFolder, musterHome } from './home';
+export { readTextFile, writePrivateFile } from './files';
+export { credentialsKeyFile, logsFolder, musterHome } from './home';
 export { PortPicker, tellsOfTakenPort } from './ports';
 export { KeptProcess } from './processes/kept-process';
 export { newSecrets } from './secrets';

@@ -2,7 +2,8 @@ import { randomBytes } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { z } from 'zod';
-import { readJsonFile, writeJsonFile } from './files';
+import { readJsonFile, writeJsonFile, writePrivateFile } from './files';
+import { credentialsKeyFile } from './home';
 import { StackError } from './stack-error';
 
 // These go into URLs and configuration files without quoting.
@@ -29,6 +30,10 @@ export function newSecrets(): Secrets {
 
 /** The home's secrets, made on its first start. */
 export function loadSecrets(home: string): Secrets {
+  const keyFile = credentialsKeyFile(home);
+  if (!existsSync(keyFile))
+    writePrivateFile(keyFile, `${randomBytes(32).toString('hex')}\n`, { flush: true });
+
   const file = join(home, 'secrets.json');
   const saved = readJsonFile(file, secretsSchema);
   if (saved) return saved;

@@ -11,4 +11,5 @@ export { Loops, pause } from './loops';
 export { Handles, type RequestContext } from './operations/handles';
 export { Idempotency } from './operations/idempotency';
 export { SETTINGS } from './platform.module';
+export { cutNear, type Phrase, phrasesIn, snippetOf, toTsquery, wordsIn } from './search/words';
 export { type Launch, type RunningService, type ServiceDefinition, startService } from './start-service';

@@ -23,12 +23,14 @@ const LONGEST_RETRY_MS = 1000;
 interface LinkOptions {
   connection: Connection;
   runnerId: string;
+  /** The runner's state folder. */
+  stateDir?: string;
   secrets: Secrets;
   log: RunnerLog;
 }
 
 /** A runner's connection to NATS. It follows the server to a new address, which it learns from the gateway. */
-export class Link extends EventEmitter<{ up: []; down: []; orders: [unknown] }> {
+export class Link extends EventEmitter<{ up: []; down: []; orders: [unknown]; refused: [Error] }> {
   private current?: { bus: Bus; url: string };
   private readonly closing = new AbortController();
   private isRetrying = true;

@@ -1,13 +1,19 @@
 import { SERVICES } from '@muster/contracts';
 import type { Connection } from '../connection';
+import { credentialsKeyFile } from '../home';
 import { LOOPBACK } from '../ports';
 import type { ProcessSpec } from '../processes/kept-process';
 import type { ServerEnv } from '../servers';
 import type { StackOptions } from './options';
 
-const FOR_SERVICES = /^(PATH|HOME|TZ|TMPDIR|LANG|MUSTER_LOG_LEVEL|MUSTER_LEASE_SECONDS)$/;
+const FOR_SERVICES = new Set(
+  `PATH HOME TZ TMPDIR LANG MUSTER_LOG_LEVEL MUSTER_LEASE_SECONDS
+  AUTH_ENABLED MUSTER_REQUESTS_PER_MINUTE MUSTER_FAILED_SIGN_INS_PER_MINUTE MUSTER_AUDIT_DAYS MUSTER_TRUSTED_PROXIES
+  RUNNER_POLL_TIMEOUT RUNNER_HEARTBEAT_INTERVAL RUNNER_STALE_THRESHOLD RUNNER_REMOVE_THRESHOLD RUN_NO_MATCH_TIMEOUT
+  RUN_TIMEOUT`.split(/\s+/),
+);
 const SERVER_LOGINS =
-  /^MUSTER_((POSTGRES|NATS|RUNNER_NATS|REDIS|\w+_DATABASE)_URL|ADMIN_TOKEN|\w+_PASSWORD)$/;
+  /^MUSTER_((POSTGRES|NATS|RUNNER_NATS|REDIS|\w+_DATABASE)_URL|ADMIN_TOKEN|CREDENTIALS_KEY(_FILE)?|\w+_PASSWORD)$/;
 
 export interface MusterSettings {
   home: string;
@@ -34,9 +40,10 @@ function serviceProcess(
   const { MUSTER_REDIS_URL, MUSTER_RUNNER_NATS_URL, ...common } = servers;
   const hosts = (name: string): boolean => service === name || service === 'all';
   const env = {
-    ...only(userEnv, (name) => FOR_SERVICES.test(name)),
+    ...only(userEnv, (name) => FOR_SERVICES.has(name)),
     ...common,
     ...(hosts('scheduler') && { MUSTER_REDIS_URL }),
+    ...(hosts('coordinator') && { MUSTER_CREDENTIALS_KEY_FILE: credentialsKeyFile(home) }),
     ...(hosts('gateway') && {
       MUSTER_HOST: LOOPBACK,
       MUSTER_PORT: String(port),
