@@ -1,7 +1,9 @@
-import { tailOf } from '@muster/contracts';
+import { describeCredential, messageOf, tailOf } from '@muster/contracts';
 import { execa } from 'execa';
 import { existsSync } from 'node:fs';
 import { type Environment, FIXED_CONFIG, gitEnvironment } from './environment';
+import { loginAdvice } from './login/advice';
+import { type Login, mayReachRemote, openAccess } from './login/login';
 
 const DEFAULT_TIMEOUT_MS = 10 * 60_000;
 const DEFAULT_MAX_OUTPUT = 256 * 1024 * 1024;
@@ -30,6 +32,7 @@ export interface GitSettings {
   unattended?: boolean;
   /** Ends every command. */
   signal?: AbortSignal;
+  login?: Login;
 }
 
 export interface CommandOptions {
@@ -66,6 +69,11 @@ export class Git {
     return new Git({ ...this.settings, cwd, gitDir: bare ? cwd : undefined });
   }
 
+  /** The same settings with a stored credential, or with none. */
+  as(login: Login | undefined): Git {
+    return new Git({ ...this.settings, login });
+  }
+
   /** Gives standard output without its last line break, or throws `GitError`. */
   async run(args: string[], options?: CommandOptions): Promise<string> {
     const result = await this.attempt(args, options);
@@ -81,6 +89,37 @@ export class Git {
 
   /** Throws only if git could not be started. */
   async attempt(args: string[], options: CommandOptions = {}): Promise<GitResult> {
+    const { login } = this.settings;
+    if (!mayReachRemote(args)) return this.spawn(args, options);
+    const result = await (login ? this.spawnAs(login, args, options) : this.spawn(args, options));
+    const advice = result.ok ? undefined : loginAdvice(result.stderr, login);
+    return advice ? { ...result, stderr: `${result.stderr.trimEnd()}\n${advice}` } : result;
+  }
+
+  private async spawnAs(login: Login, args: string[], options: CommandOptions): Promise<GitResult> {
+    const inherited = gitEnvironment(this.settings.env ?? process.env);
+    const access = await openAccess(login, inherited, () => this.ask(['config', 'core.sshCommand'])).catch(
+      (error: unknown) => {
+        const message = `The ${describeCredential(login.credential)} cannot be used: ${messageOf(error)}`;
+        throw new GitError(message, true);
+      },
+    );
+    try {
+      const config = { ...options.config, ...access.config };
+      const result = await this.spawn(args, { ...options, config, env: { ...options.env, ...access.env } });
+      // Git prints what the host says, and a host may repeat what it was sent.
+      const hide = (text: string): string => text.replaceAll(login.credential.secret, '***');
+      return {
+        ...result,
+        stderr: hide(result.stderr),
+        stdout: result.ok ? result.stdout : hide(result.stdout),
+      };
+    } finally {
+      await access.close();
+    }
+  }
+
+  private async spawn(args: string[], options: CommandOptions): Promise<GitResult> {
     const { cwd, env = process.env, gitDir, unattended = false, signal } = this.settings;
     const { timeoutMs = DEFAULT_TIMEOUT_MS, maxOutput = DEFAULT_MAX_OUTPUT } = options;
     if (signal?.aborted)

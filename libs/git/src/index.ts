@@ -1,6 +1,7 @@
 export * from './changes';
 export type { Environment } from './environment';
 export * from './git';
+export type { Login } from './login/login';
 export * from './push';
 export * from './refs';
 export * from './repository';

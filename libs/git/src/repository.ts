@@ -4,6 +4,7 @@ import { homedir, tmpdir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { describeFailure, Git } from './git';
+import { isLoginFailure } from './login/advice';
 import { findCommit, listRemoteRefs } from './refs';
 
 const PROBE = { timeoutMs: 30_000 };
@@ -61,13 +62,17 @@ export async function locateRepository(git: Git, pathOrUrl: string, cwd: string)
   return { url: await realpath(gitDir), isLocal: true };
 }
 
-/** Checks that a path or URL leads to a repository, without writing to it. Throws `invalid_input` if not. */
+/**
+ * Checks that a path or URL leads to a repository, without writing to it. Throws `invalid_input` if not.
+ * A remote that wants a login passes, since the stack may have one stored.
+ */
 export async function inspectRepository(pathOrUrl: string, cwd: string): Promise<RepositoryInfo> {
   const git = new Git({ cwd });
   const location = await locateRepository(git, pathOrUrl, cwd);
   const { url, isLocal, root } = location;
   if (!isLocal) {
     await listRemoteRefs(git, url, ['HEAD'], PROBE).catch((error: unknown) => {
+      if (isLoginFailure(messageOf(error))) return;
       throw invalid(`Cannot read ${url}. Check the URL and your git credentials.\n${messageOf(error)}`);
     });
   }
@@ -90,10 +95,15 @@ export async function resolveRevision(
   return candidates.map((candidate) => refs.get(candidate)).find(Boolean);
 }
 
-/** Whether a plan could start from `ref`. A remote cannot be asked for a commit id, so one is believed. */
+/** Whether a plan could start from `ref`. A remote is believed to have a commit id, and anything behind a login. */
 export async function hasRevision(url: string, ref: string): Promise<boolean> {
   const git = new Git({ cwd: tmpdir() });
   const location = await locateRepository(git, url, process.cwd());
   if (!location.isLocal && /^[0-9a-f]{7,64}$/.test(ref)) return true;
-  return (await resolveRevision(git, location, ref)) !== undefined;
+  try {
+    return (await resolveRevision(git, location, ref)) !== undefined;
+  } catch (error) {
+    if (isLoginFailure(messageOf(error))) return true;
+    throw error;
+  }
 }

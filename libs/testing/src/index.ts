@@ -1,4 +1,5 @@
 export * from './eventually';
+export * from './git-host';
 export * from './mcp-servers';
 export * from './model-server';
 export * from './sandbox';

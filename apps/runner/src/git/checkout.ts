@@ -7,7 +7,7 @@ export class Checkout {
   private worktree: Worktree | undefined;
 
   constructor(private readonly stage: Stage) {
-    this.worktree = stage.worktrees.take(stage.workspace.key);
+    this.worktree = stage.worktrees.take(stage.workspace.key)?.through(stage.clone);
   }
 
   /** With the files of `commit`, for git to work on. */

@@ -1,10 +1,10 @@
-import { findCommit, type Git, GitError, listRemoteRefs, type Location, push } from '@muster/git';
+import { findCommit, type Git, GitError, listRemoteRefs, type Location, type Login, push } from '@muster/git';
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
 import { rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import pLimit from 'p-limit';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { glob } from 'tinyglobby';
 import { partialCloneOptions } from './partial-clone';
 import type { StateFolder } from './state-folder';
@@ -37,23 +37,40 @@ async function withRetries<T>(action: () => Promise<T>): Promise<T> {
   return action();
 }
 
+/** What the runs that use a clone have in common, whichever login each of them has. */
+interface Shared {
+  exclusively: LimitFunction;
+  queuedFetches: Map<string, Promise<unknown>>;
+  syncedFor: Set<string>;
+}
+
 /** A runner's bare clone of one repository. */
 export class Clone {
   readonly path: string;
   readonly git: Git;
   /** Fetching reads every worktree's HEAD, and git does not lock against a worktree that is half made. */
-  readonly exclusively = pLimit(1);
-  private readonly queuedFetches = new Map<string, Promise<unknown>>();
-  private readonly syncedFor = new Set<string>();
+  readonly exclusively: LimitFunction;
 
   constructor(
     readonly origin: Location,
     git: Git,
     private readonly state: StateFolder,
+    private readonly shared: Shared = {
+      exclusively: pLimit(1),
+      queuedFetches: new Map(),
+      syncedFor: new Set(),
+    },
+    readonly login?: Login,
   ) {
     const name = createHash('sha256').update(origin.url).digest('hex').slice(0, 16);
     this.path = join(state.clones, `${name}.git`);
-    this.git = git.at(this.path, { bare: true });
+    this.git = git.at(this.path, { bare: true }).as(login);
+    this.exclusively = shared.exclusively;
+  }
+
+  /** The same clone, as one run reaches its repository. */
+  as(login: Login | undefined): Clone {
+    return new Clone(this.origin, this.git, this.state, this.shared, login);
   }
 
   get exists(): boolean {
@@ -61,7 +78,7 @@ export class Clone {
   }
 
   isSyncedFor(branch: string): boolean {
-    return this.syncedFor.has(branch) && this.exists;
+    return this.shared.syncedFor.has(branch) && this.exists;
   }
 
   /** Clones, or fetches every branch and tag, so that the tasks of the plan on `branch` can refer to them. */
@@ -72,7 +89,7 @@ export class Clone {
       else await this.create();
       await adoptIdentity(this.git, this.origin);
       await adoptExcludes(this.git, this.path, this.origin);
-      this.syncedFor.add(branch);
+      this.shared.syncedFor.add(branch);
     });
   }
 
@@ -113,15 +130,17 @@ export class Clone {
     return withRetries(() => this.git.run(['fetch', ...options, '--', 'origin', ...refspecs]));
   }
 
-  /** Callers that ask for the same while it is still queued share one fetch. */
+  /** Callers that ask for the same, with the same login, while it is still queued share one fetch. */
   async fetch(refspec: string): Promise<void> {
+    const { queuedFetches } = this.shared;
+    const key = `${refspec} ${this.login?.credential.id ?? ''}`;
     const queued =
-      this.queuedFetches.get(refspec) ??
+      queuedFetches.get(key) ??
       this.exclusively(() => {
-        this.queuedFetches.delete(refspec);
+        queuedFetches.delete(key);
         return this.fetchNow([refspec]);
       });
-    this.queuedFetches.set(refspec, queued);
+    queuedFetches.set(key, queued);
     await queued;
   }
 

@@ -4,6 +4,7 @@ import { type Environment, Git, GitError } from '@muster/git';
 import { setMaxListeners } from 'node:events';
 import pLimit from 'p-limit';
 import type { ProcessHost } from '../processes';
+import { borrowLogin } from './borrow-login';
 import { branchStage } from './branch-stage';
 import type { Clone } from './clone';
 import { Clones } from './clones';
@@ -55,11 +56,13 @@ export class GitWorkspaces {
       const clone = await this.syncedClone(context, workspace);
       const { worktrees } = this;
       const stage: Stage = { context, workspace, clone, worktrees, processes: this.options.processes };
+      if (clone.login) void this.recover(clone);
       if (work.kind === 'branch') return await branchStage(stage, work.base);
       if (work.kind === 'verify') return await verifyStage(stage, work);
       if (work.kind === 'merge') return await mergeStage(stage, work);
       // What a killed runner left of this session is saved first, so that its path is free again.
-      if (session && this.unsaved.has(worktreeIdOf(session.id))) await unlessStopped(context, this.recover());
+      if (session && this.unsaved.has(worktreeIdOf(session.id)))
+        await unlessStopped(context, this.recover(clone));
       return await executeStage(stage, this.unsaved, inner);
     } catch (error) {
       if (context.signal.aborted) return { status: 'cancelled' };
@@ -76,13 +79,16 @@ export class GitWorkspaces {
     await Promise.all(keys.map(release));
   }
 
-  /** Saves the work that a killed runner left, repeats pushes that failed, and removes what nothing needs. */
-  recover(): Promise<void> {
+  /**
+   * Saves the work that a killed runner left, repeats pushes that failed, and removes what nothing needs.
+   * Work whose repository takes a stored credential waits until a run brings that with `leased`.
+   */
+  recover(leased?: Clone): Promise<void> {
     return this.oneRecovery(() =>
       this.warnOnFailure('Old worktrees could not be cleared.', {}, async () => {
         for (const id of await this.unsaved.ids()) {
           await this.warnOnFailure('Work could not be saved yet, and is kept.', { id }, () =>
-            this.rescue(id),
+            this.rescue(id, leased),
           );
         }
         await this.worktrees.removeAbandoned((id) => this.unsaved.has(id));
@@ -101,7 +107,7 @@ export class GitWorkspaces {
 
   private async syncedClone(context: RunContext, { url, branch }: Workspace): Promise<Clone> {
     try {
-      const clone = await this.clones.of(url);
+      const clone = (await this.clones.of(url)).as(await borrowLogin(context, 'workspace', url));
       if (clone.isSyncedFor(branch)) return clone;
       if (!clone.exists) await context.ask('reportClone', { status: 'cloning' });
       await unlessStopped(context, clone.syncFor(branch));
@@ -117,10 +123,10 @@ export class GitWorkspaces {
     }
   }
 
-  private async rescue(id: string): Promise<void> {
+  private async rescue(id: string, leased: Clone | undefined): Promise<void> {
     if (this.worktrees.isLive(id) || !this.unsaved.has(id)) return;
     const record = await this.unsaved.read(id);
-    const clone = await this.clones.of(record.url);
+    const clone = leased?.origin.url === record.url ? leased : await this.clones.of(record.url);
     await this.unsaved.rescue(this.worktrees.at(clone, id), record);
   }
 

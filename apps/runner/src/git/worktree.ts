@@ -38,6 +38,12 @@ export class Worktree {
     this.gitDir = join(clone.path, 'worktrees', this.id);
   }
 
+  /** The same worktree, for whoever holds `clone`. */
+  through(clone: Clone): Worktree {
+    const { preparation, copied } = this;
+    return Object.assign(new Worktree(clone, this.path), { preparation, copied });
+  }
+
   has(file: string): boolean {
     return existsSync(join(this.path, file));
   }

@@ -40,7 +40,8 @@ export class Worktrees {
 
   async keep(key: string, worktree: Worktree): Promise<void> {
     const replaced = this.take(key);
-    this.kept.set(key, { worktree, since: Date.now() });
+    // A credential is not kept beyond the lease for which it was lent.
+    this.kept.set(key, { worktree: worktree.through(worktree.clone.as(undefined)), since: Date.now() });
     if (replaced) await this.remove(replaced);
   }
 

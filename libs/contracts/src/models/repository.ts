@@ -6,7 +6,7 @@ export const repositoryUrlSchema = pathSchema
   .refine((url) => !/^[\w+.-]+::/.test(url), 'Remote helpers such as "ext::" are not allowed.')
   .refine(
     (url) => !/^[a-z][\w+.-]*:\/\/[^/@]*:[^/@]*@/i.test(url),
-    "Must not hold a password. Set up a git credential helper or an SSH key on the runner's machine.",
+    'Must not hold a password. Store it with "muster credentials add", and leave it out of the URL.',
   );
 
 /** Whether git would read this as a path on the same machine. */

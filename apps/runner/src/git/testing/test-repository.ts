@@ -1,5 +1,13 @@
 import type { Executor, RunContext } from '@muster/client/runner';
-import type { Assignment, Landing, Outcome, RunResult, Work, Workspace } from '@muster/contracts';
+import type {
+  Assignment,
+  Landing,
+  LentCredential,
+  Outcome,
+  RunResult,
+  Work,
+  Workspace,
+} from '@muster/contracts';
 import { execFileSync } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { mkdirSync, readdirSync, writeFileSync } from 'node:fs';
@@ -42,6 +50,8 @@ export class TestRepository {
   workspace: Partial<Workspace> = {};
   /** Added to the environment of runners that have not yet started. */
   runnerEnv: Record<string, string> = {};
+  /** Answers `borrowCredential`. */
+  credential: LentCredential | null = null;
   /** Answers `recordLanding`. */
   onLanding: () => boolean = () => true;
   private readonly passed = new Set<string>();
@@ -153,6 +163,7 @@ export class TestRepository {
 
   private answer(operation: string, input: object): object {
     const { status, landing } = input as { status: string; landing: Landing | null };
+    if (operation === 'borrowCredential') return { credential: this.credential };
     if (operation === 'reportClone') this.cloneReports.push(status);
     if (operation === 'recordPassedCheck') this.passed.add(JSON.stringify(input));
     if (operation !== 'recordLanding') return { passed: this.passed.has(JSON.stringify(input)) };
