@@ -1,7 +1,7 @@
 export type { DelegatingTool } from './loop/agent-run';
 export { resolveEndpoint } from './mcp/endpoint';
 export { isServerToolAllowed, mayNeedServer } from './mcp/names';
-export { checkpointToRestore, type Conversation, lastMailNumber } from './rules/conversation';
+export { checkpointToRestore, type Conversation, lastMailNumber, PURPOSES } from './rules/conversation';
 export { composeSystemPrompt } from './rules/system-prompt';
 export type { ToolPool } from './tools';
 export { describeWrite } from './tools/built-in/describe-write';

@@ -41,7 +41,7 @@ it("keeps the user's own opencode settings", () => {
   const env = { OPENCODE_CONFIG_CONTENT: '{"theme":"dark"}', OPENCODE_PERMISSION: '{"webfetch":"deny"}' };
   const launch = launchOf('opencode', { model: 'a/b', permissions: { canRunCommands: false } }, env);
   expect(JSON.parse(launch.env.OPENCODE_CONFIG_CONTENT!)).toMatchObject({ theme: 'dark', model: 'a/b' });
-  expect(JSON.parse(launch.env.OPENCODE_PERMISSION!)).toEqual({ webfetch: 'deny', bash: 'ask' });
+  expect(JSON.parse(launch.env.OPENCODE_PERMISSION!)).toEqual({ webfetch: 'deny', bash: 'ask', edit: 'ask' });
 });
 
 it('finds secrets in login files and in settings held by a variable', async () => {

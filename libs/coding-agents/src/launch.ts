@@ -1,7 +1,7 @@
 import type { AcpProfileName } from '@muster/contracts';
 import { type Environment, parseSettings, readSettings } from './machine';
 import { PROFILES } from './profiles';
-import type { AgentSettings, Launch } from './profiles/profile';
+import type { AgentSettings, Launch, ProjectFolders, Rules } from './profiles/profile';
 
 const SECRET_NAME =
   /(key|token|secret|password|passphrase|headers|authorization)$|bearer|^(access|refresh)$/i;
@@ -22,6 +22,11 @@ function variablesFor(profile: AcpProfileName, env: Environment): Record<string,
 export function launchOf(profile: AcpProfileName, agent: AgentSettings, env: Environment): Launch {
   const launch = PROFILES[profile].launch(agent, env);
   return { ...launch, env: { ...variablesFor(profile, env), ...launch.env } };
+}
+
+/** The project's own rules for this agent's tools, if it has such a thing. For `launchOf`. */
+export async function rulesOf(profile: AcpProfileName, folders: ProjectFolders): Promise<Rules | undefined> {
+  return PROFILES[profile].readRules?.(folders);
 }
 
 function secretsIn(settings: object, depth = 0): string[] {

@@ -119,37 +119,6 @@ it("keeps the agent's key out of the transcript and the outcome", async () => {
   expect(JSON.stringify([run.entries, outcome])).not.toContain(KEY);
 });
 
-it('answers permission requests by kind, and notes each decision', async () => {
-  sandbox.write('old.txt', 'old');
-  const edit = (path: string) => ({
-    ask: { toolCallId: path, title: `Write ${path}`, kind: 'edit', locations: [{ path }] },
-  });
-  const run = start(
-    [
-      edit('new.txt'),
-      edit('old.txt'),
-      call({ kind: 'execute', title: 'make' }),
-      { ask: { toolCallId: 't' } },
-    ],
-    {
-      permissions: { canRunCommands: false, canOverwriteFiles: false },
-    },
-  );
-  await run.outcome;
-
-  expect(run.textOf('message')).toBe('allow_once reject_once reject_once ');
-  expect(
-    run.entries
-      .filter(({ type }) => type === 'note')
-      .slice(1)
-      .map(({ text }) => text),
-  ).toEqual([
-    'Allowed: Write new.txt',
-    'Denied, because canOverwriteFiles is false: Write old.txt',
-    'Denied, because canRunCommands is false: make',
-  ]);
-});
-
 it('fails an agent that ran a command although it may not', async () => {
   const steps = [call({ kind: 'execute', status: 'completed' }), { say: 'Done.' }];
   const { outcome } = start(steps, { permissions: { canRunCommands: false } });
@@ -158,11 +127,12 @@ it('fails an agent that ran a command although it may not', async () => {
 
 it('names the denial that an agent gave up at', async () => {
   const steps = [
-    { askQuietly: { toolCallId: 't', kind: 'delete' } },
+    { askQuietly: { toolCallId: 't', title: 'mcp__db__drop' } },
     { answer: { stopReason: 'cancelled' } },
   ];
-  const { outcome } = start(steps, { permissions: { canDeleteFiles: false } });
-  expect(await outcome).toMatchObject(failedWith('agent_error', 'canDeleteFiles is false'));
+  expect(await start(steps, { tools: [] }).outcome).toMatchObject(
+    failedWith('agent_error', "among the agent's tools"),
+  );
 });
 
 describe('failures', () => {

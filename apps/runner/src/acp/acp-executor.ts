@@ -1,13 +1,16 @@
-import { type Executor, type RunContext, Secrets } from '@muster/client/runner';
-import { type Launch, launchOf, type Machine, secretsOf } from '@muster/coding-agents';
+import { WorkingFolder } from '@muster/agent';
+import { type Executor, openHomeFolder, type RunContext, Secrets } from '@muster/client/runner';
+import { type Launch, launchOf, type Machine, rulesOf, secretsOf } from '@muster/coding-agents';
 import { type AcpProfileName, type Assignment, type Outcome, SUB_AGENT_DEFAULTS } from '@muster/contracts';
+import { realpath } from 'node:fs/promises';
+import { isAbsolute } from 'node:path';
 import type { ProcessHost } from '../processes';
 import { Conversation } from './conversation';
 import { hasUsedItsSteps, judgeTurn } from './judge-turn';
 import { mcpOfferFor } from './mcp-servers';
 import { MessageLog } from './message-log';
 import { type ReadyAgent, selectAgent } from './select-agent';
-import { SpawnWaits } from './spawn-waits';
+import { ToolWaits } from './tool-waits';
 import { TranscriptWriter } from './transcript-writer';
 import { TurnRecorder } from './turn-recorder';
 
@@ -37,33 +40,44 @@ function introduce({ title, login }: ReadyAgent, { agent, session }: Assignment,
   ].join(' ');
 }
 
-async function takeTurn(
-  context: RunContext,
+async function launchFor(
+  { assignment, directory: root }: RunContext,
+  { profile }: ReadyAgent,
+  more: Pick<Parameters<typeof launchOf>[1], 'maxSteps' | 'coordination'>,
+  env: Machine['env'],
+): Promise<Launch> {
+  const { agent, session, workspace } = assignment;
+  const systemPrompt = [agent?.systemPrompt, session?.briefing].filter(Boolean).join('\n\n') || undefined;
+  const checkout = workspace && isAbsolute(workspace.url) ? workspace.url : undefined;
+  const rules = await rulesOf(profile, { root: await realpath(root), checkout });
+  return launchOf(profile, { ...agent, ...more, systemPrompt, rules, authority: session?.authority }, env);
+}
+
+async function carryOut(
+  atRoot: RunContext,
   agent: ReadyAgent,
   task: string,
   options: AcpExecutorOptions,
 ): Promise<Outcome> {
   const { processes, env, handshakeTimeoutMs = DEFAULT_HANDSHAKE_TIMEOUT_MS } = options;
-  const { assignment, signal } = context;
+  const { assignment, signal } = atRoot;
   const { session } = assignment;
+  const messages = session && new MessageLog(atRoot, { sessionId: session.id, runNumber: session.runNumber });
+  const earlier = await messages?.restoreEarlierLease();
+  const context = { ...atRoot, directory: await openHomeFolder(atRoot) };
+  const folder = await WorkingFolder.open({ root: atRoot.directory, directory: context.directory });
   const mcp = mcpOfferFor(context, env);
   const secrets = new Secrets([
     ...(await secretsOf(agent.profile, { ...assignment.env, ...env })),
     ...mcp.secrets,
   ]);
-  if (signal.aborted) return { status: 'cancelled' };
-
   const maxSteps =
     assignment.agent?.maxSteps ?? (session?.isSubAgent ? SUB_AGENT_DEFAULTS.maxSteps : undefined);
-  const launch = launchOf(
-    agent.profile,
-    { ...assignment.agent, maxSteps, coordination: mcp.coordination },
-    env,
-  );
+  const launch = await launchFor(atRoot, agent, { maxSteps, coordination: mcp.coordination }, env);
+  if (signal.aborted) return { status: 'cancelled' };
+
   const prompt = launch.preamble && !session?.executorSessionId ? `${launch.preamble}\n\n${task}` : task;
-  const messages =
-    session && new MessageLog(context, { sessionId: session.id, runNumber: session.runNumber });
-  const waits = new SpawnWaits(context);
+  const waits = new ToolWaits(context);
   const write: RunContext['write'] = (entry) => {
     messages?.observe(entry);
     waits.observe(entry);
@@ -83,12 +97,18 @@ async function takeTurn(
     mcpServers: mcp.servers,
     transcript,
     recorder,
+    folder,
+    messages,
+    waits,
+    earlier,
     handshakeTimeoutMs,
   });
-  const { ending, tokens } = await conversation.run(prompt);
-  const usage = recorder.finish(tokens);
-  waits.close();
+  const ending = await conversation.run(prompt);
+  const usage = recorder.finish(conversation.tokens);
+  waits.endAll();
   await transcript.close();
+  // If this fails, the next lease starts again from the prompt.
+  if (signal.reason === 'shutdown') await messages?.saveFiles().catch(() => undefined);
   await messages?.close();
 
   const { facts } = recorder;
@@ -122,6 +142,6 @@ export function createAcpExecutor(options: AcpExecutorOptions): Executor {
     const agent = await selectAgent(definition?.profile ?? options.defaultProfile, options);
     return 'reason' in agent
       ? { status: 'failed', failure: agent }
-      : takeTurn({ ...context, signal }, agent, work.prompt, options);
+      : carryOut({ ...context, signal }, agent, work.prompt, options);
   };
 }

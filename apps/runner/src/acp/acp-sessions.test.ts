@@ -1,29 +1,41 @@
 import type { RunContext } from '@muster/client/runner';
-import type { Agent, Assignment, NewMessage } from '@muster/contracts';
+import type { Agent, Assignment, Mail, NewMessage, Verdict } from '@muster/contracts';
 import { addScriptedAgent, eventually, Sandbox } from '@muster/testing';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFileSync, renameSync } from 'node:fs';
 import { join } from 'node:path';
 import { createAcpExecutor } from '.';
 import { createProcessHost } from '../processes';
-import { createTestRun } from '../testing/test-run';
+import { createTestRun, createTestSession } from '../testing/test-run';
 
 let sandbox: Sandbox;
 let stored: NewMessage[];
 let historyIsUp: Promise<unknown>;
+let mail: Mail[];
+let verdict: Verdict;
+let asked: { operation: string; input: object }[];
 
 beforeEach(() => {
   sandbox = new Sandbox();
   addScriptedAgent(sandbox);
-  stored = [];
+  [stored, mail, asked] = [[], [], []];
+  verdict = { status: 'waiting', waitingFor: 'A person.' };
   historyIsUp = Promise.resolve();
 });
 afterEach(() => sandbox.remove());
 
-async function history(operation: string, input: { afterPosition: number; messages: NewMessage[] }) {
+async function stack(
+  operation: string,
+  input: { after: number; afterPosition: number; messages: NewMessage[] },
+) {
+  if (operation === 'readMail') return { mail: mail.filter(({ number }) => number > input.after) };
+  if (operation === 'requestPermission' || operation === 'stopAsking') {
+    asked.push({ operation, input });
+    return verdict;
+  }
   await historyIsUp;
-  if (operation === 'appendMessages') stored.push(...input.messages);
+  if (operation === 'appendMessages')
+    stored.push(...input.messages.map((message) => ({ ...message, runId: 'run' })));
   const { afterPosition } = input;
   return {
     messages: stored.slice(afterPosition, afterPosition + 2),
@@ -31,20 +43,20 @@ async function history(operation: string, input: { afterPosition: number; messag
   };
 }
 
-function start(steps: object[], session: Partial<Assignment['session']> = {}, agent?: Partial<Agent>) {
+function start(
+  steps: object[],
+  session: Partial<Assignment['session']> = {},
+  agent?: Partial<Agent>,
+  fence = 1,
+) {
   const assignment: Partial<Assignment> = {
     work: { kind: 'prompt', prompt: JSON.stringify(steps) },
-    session: {
-      id: randomUUID(),
-      runNumber: 1,
-      isSubAgent: false,
-      token: 'run-token',
-      mcpServers: {},
-      ...session,
-    },
+    runId: 'run',
+    fence,
+    session: { ...createTestSession(), token: 'run-token', ...session },
     agent: agent as Agent,
   };
-  const run = createTestRun(sandbox.work, assignment, history as unknown as RunContext['ask']);
+  const run = createTestRun(sandbox.work, assignment, stack as unknown as RunContext['ask']);
   const execute = createAcpExecutor({
     processes: createProcessHost({ env: { PATH: sandbox.bin } }),
     env: { ...sandbox.env, ANTHROPIC_API_KEY: 'sk-dummy-0123456789', TRACKER: 'tracker-secret' },
@@ -78,14 +90,14 @@ describe('MCP servers', () => {
     expect(run.textOf('note')).toContain('"old" is left out');
   });
 
-  it("leave out the endpoint for a sub-agent, and a server that the agent's tools exclude", async () => {
+  it("keep the endpoint for a sub-agent, and leave out a server that the agent's tools exclude", async () => {
     const run = start(
       [{ sayState: true }],
       { mcpServers, isSubAgent: true },
       { disallowedTools: ['mcp__tracker'] },
     );
     expect(await stateOf(run)).toMatchObject({
-      mcpServers: [],
+      mcpServers: [{ name: 'muster' }],
       meta: { claudeCode: { options: { maxTurns: 50 } } },
     });
   });
@@ -95,6 +107,71 @@ describe('MCP servers', () => {
     const run = start([ask('get_issue'), ask('close_issue')], {}, { tools: ['get_*'] });
     expect((await run.outcome).result?.summary).toBe('reject_once');
     expect(run.textOf('message')).toBe('allow_once reject_once ');
+  });
+});
+
+describe('permissions and messages', () => {
+  const make = { ask: { toolCallId: 't', kind: 'execute', title: 'make' } };
+  const untilWaiting = (run: ReturnType<typeof start>) =>
+    eventually(() => expect(run.waits).toEqual(['A person.']));
+
+  it('asks the stack only about what the agent lacks, and waits for the answer', async () => {
+    const run = start([{ ask: { toolCallId: 'w', kind: 'edit', locations: [{ path: 'new.txt' }] } }, make]);
+    await untilWaiting(run);
+    verdict = { status: 'allowed' };
+    run.notify();
+
+    expect((await run.outcome).status).toBe('completed');
+    expect(run.textOf('message')).toBe('allow_once allow_once ');
+    const [first] = asked;
+    expect(first!.input).toMatchObject({ parameters: { command: 'make' }, keepsProcess: true });
+    expect(asked).toEqual(asked.map(() => first));
+  });
+
+  it('tells the agent why it was denied', async () => {
+    verdict = { status: 'denied', reason: 'Use npm.' };
+    const run = start([{ askQuietly: make.ask }, { answer: { stopReason: 'cancelled' } }]);
+    expect((await run.outcome).result?.summary).toMatch(/^Heard: .*"make" was not allowed. Use npm./);
+  });
+
+  it('interrupts a turn for a message, and withdraws what the agent was asking', async () => {
+    const run = start([{ askQuietly: make.ask }, { answer: { stopReason: 'cancelled' } }]);
+    await untilWaiting(run);
+    mail.push({ number: 4, text: 'Skip it.' });
+    run.notify();
+
+    expect((await run.outcome).result?.summary).toMatch(/^Heard: Skip it\.\n/);
+    await eventually(() => expect(asked.at(-1)?.operation).toBe('stopAsking'));
+    expect(stored.filter(({ role }) => role === 'user')).toMatchObject([{}, { purpose: 'mail:4' }]);
+  });
+
+  it.each([
+    [undefined, /^Heard: You were cut off[^]*has not run\.$/],
+    ['basic', /^Started\.$/],
+  ])('goes on after a shutdown with its own conversation, if it can: %s', async (quirk, summary) => {
+    addScriptedAgent(sandbox, quirk);
+    mail.push({ number: 1, text: 'Told once.' });
+    const first = start([{ askQuietly: make.ask }]);
+    await untilWaiting(first);
+    first.abort('shutdown');
+    await first.outcome;
+
+    expect(asked.map(({ operation }) => operation)).not.toContain('stopAsking');
+    const second = start([{ say: 'Started.' }], {}, undefined, 2);
+    expect((await second.outcome).result?.summary).toMatch(summary);
+    expect(second.textOf('prompt').includes('Told once.')).toBe(quirk === 'basic');
+  });
+
+  it('works in its home folder, with its briefing', async () => {
+    const run = start(
+      [{ sayState: true }],
+      { briefing: 'You lead.' },
+      { homeFolder: 'a/b', systemPrompt: 'Hi.' },
+    );
+    expect(await stateOf(run)).toMatchObject({
+      cwd: join(sandbox.work, 'a/b'),
+      meta: { systemPrompt: { append: 'Hi.\n\nYou lead.' } },
+    });
   });
 });
 

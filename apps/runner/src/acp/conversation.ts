@@ -1,73 +1,80 @@
 import * as acp from '@agentclientprotocol/sdk';
-import type { RunContext } from '@muster/client/runner';
 import type { Launch } from '@muster/coding-agents';
 import { messageOf } from '@muster/contracts';
-import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
-import { z } from 'zod';
 import type { TaskProcess } from '../processes';
 import { AgentChannel, GarbledError } from './agent-channel';
+import type { EarlierLease } from './earlier-lease';
 import type { Ending } from './judge-turn';
-import { openSession, readAnswer, ResumeError } from './open-session';
-import { decidePermission } from './permissions';
-import type { TranscriptWriter } from './transcript-writer';
-import type { TurnRecorder } from './turn-recorder';
+import { type OpenedSession, openSession, ResumeError } from './open-session';
+import { Turns, type TurnsOptions } from './turns';
 
 /** How long an agent has to wind up after `session/cancel`, or to exit once its output has ended. */
 const WIND_UP_MS = 2000;
 
-const answerSchema = z.object({ stopReason: z.string(), usage: z.unknown().optional() });
+const GO_ON =
+  'You were cut off, because your runner stopped. Go on with your task from where you were. ' +
+  'Make again, unchanged, any tool call that was waiting for permission: it has not run.';
+const START_AGAIN = 'An earlier try at this task was cut off, so some of the work may be done already.';
 
 class SilenceError extends Error {}
 
-export interface ConversationOptions {
-  context: RunContext;
+export interface ConversationOptions extends TurnsOptions {
   agent: TaskProcess;
   launch: Launch;
   mcpServers: acp.McpServer[];
-  transcript: TranscriptWriter;
-  recorder: TurnRecorder;
+  earlier: EarlierLease | undefined;
   handshakeTimeoutMs: number;
 }
 
-/** One prompt to one agent process, from the handshake until the process is gone. */
+/** One task for one agent process, from the handshake until the process is gone. */
 export class Conversation {
   private readonly channel: AgentChannel;
   private readonly connection: acp.ClientConnection;
-  /** Set once the prompt is on its way. */
-  sessionId: string | undefined;
+  /** Set once the session is open. */
+  private turns: Turns | undefined;
 
   constructor(private readonly options: ConversationOptions) {
     this.channel = new AgentChannel(options.agent, options.transcript);
     this.connection = acp
       .client({ name: 'muster' })
       .onNotification('session/update', ({ params }) => this.record(params.update))
-      .onRequest('session/request_permission', ({ params }) => ({ outcome: this.decide(params) }))
+      .onRequest('session/request_permission', async ({ params, signal }) => ({
+        outcome: (await this.turns?.decide(params, signal)) ?? { outcome: 'cancelled' },
+      }))
       .connect(this.channel);
   }
 
-  async run(prompt: string): Promise<{ ending: Ending; tokens?: unknown }> {
-    const { context, agent } = this.options;
+  get sessionId(): string | undefined {
+    return this.turns?.sessionId;
+  }
+
+  get tokens(): unknown[] {
+    return this.turns?.tokens ?? [];
+  }
+
+  async run(task: string): Promise<Ending> {
+    const { context, agent, earlier, recorder } = this.options;
     let deadline: NodeJS.Timeout | undefined;
     const cancel = (): void => {
-      const { sessionId } = this;
-      if (sessionId) this.connection.agent.notify('session/cancel', { sessionId }).catch(() => undefined);
-      deadline = setTimeout(() => this.connection.close(), sessionId ? WIND_UP_MS : 0);
+      this.turns?.interrupt();
+      deadline = setTimeout(() => this.connection.close(), this.turns ? WIND_UP_MS : 0);
     };
     context.signal.addEventListener('abort', cancel);
     agent.exited.catch((error: unknown) => this.connection.close(error));
     try {
-      const sessionId = await this.openSession();
+      const { sessionId, isPreferred: goesOn } = await this.openSession();
       context.signal.throwIfAborted();
-      this.sessionId = sessionId;
-      const answer = await this.connection.agent.request('session/prompt', {
+      if (earlier) recorder.recordPrompt(goesOn ? GO_ON : START_AGAIN);
+      const prompt = goesOn ? GO_ON : earlier ? `${task}\n\n${START_AGAIN}` : task;
+      this.turns = new Turns(
+        this.connection.agent,
         sessionId,
-        prompt: [{ type: 'text', text: prompt }],
-      });
-      const { stopReason, usage } = readAnswer(answerSchema, 'session/prompt', answer);
-      return { ending: { kind: 'answered', stopReason }, tokens: usage };
+        goesOn && earlier ? earlier.mailNumber : 0,
+        this.options,
+      );
+      return { kind: 'answered', stopReason: await this.turns.run(prompt) };
     } catch (error) {
-      return { ending: await this.endingOf(error) };
+      return await this.endingOf(error);
     } finally {
       context.signal.removeEventListener('abort', cancel);
       clearTimeout(deadline);
@@ -76,37 +83,24 @@ export class Conversation {
     }
   }
 
-  private openSession(): Promise<string> {
-    const { context, launch, mcpServers, recorder, handshakeTimeoutMs } = this.options;
-    const deadline = setTimeout(() => this.connection.close(new SilenceError()), handshakeTimeoutMs);
+  private openSession(): Promise<OpenedSession> {
+    const { context, launch, mcpServers, earlier, recorder, handshakeTimeoutMs } = this.options;
+    const clearDeadline = context.freeze.setTimer(handshakeTimeoutMs, () =>
+      this.connection.close(new SilenceError()),
+    );
     return openSession(this.connection.agent, {
       directory: context.directory,
       launch,
       mcpServers,
       resume: context.assignment.session?.executorSessionId,
+      preferred: earlier?.sessionId,
       note: (text) => recorder.note(text),
-    }).finally(() => clearTimeout(deadline));
+    }).finally(clearDeadline);
   }
 
   /** Before the prompt, all but a notice is a replay of what earlier runs have recorded. */
   private record(update: acp.SessionUpdate): void {
-    if (this.sessionId || update.sessionUpdate === 'notice') this.options.recorder.record(update);
-  }
-
-  private decide({ toolCall, options }: acp.RequestPermissionRequest): acp.RequestPermissionOutcome {
-    const { context, recorder } = this.options;
-    const call = recorder.recordRequest(toolCall);
-    const { outcome, denial } = context.signal.aborted
-      ? { outcome: { outcome: 'cancelled' } as const, denial: 'the run is being stopped' }
-      : decidePermission({
-          call,
-          options,
-          filter: context.assignment.agent,
-          permissions: context.assignment.agent?.permissions ?? {},
-          touchesExistingFile: call.paths.some((path) => existsSync(resolve(context.directory, path))),
-        });
-    recorder.recordDecision(call, denial);
-    return outcome;
+    if (this.turns || update.sessionUpdate === 'notice') this.options.recorder.record(update);
   }
 
   private async endingOf(error: unknown): Promise<Ending> {

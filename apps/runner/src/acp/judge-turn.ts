@@ -26,7 +26,7 @@ export interface TurnFacts {
   hasFlaggedError: boolean;
   /** The last message was a new try at a broken answer, and did not come whole either. */
   isRetrying: boolean;
-  /** It ran a command without asking, although it may run none. */
+  /** It ran a command without asking, although its definition says that it must ask. */
   ranForbiddenCommand: boolean;
   /** Why its last tool call was denied, if it was. */
   lastDenial?: string;
@@ -71,7 +71,7 @@ function judgeAnswer(stopReason: string, facts: TurnFacts, agent: Agent): Failur
     return { reason: 'agent_error', message };
   }
   if (facts.lastDenial && !facts.hasSpokenLast) {
-    const message = `${agent.title} gave up when a tool call was denied, because ${facts.lastDenial}. Allow it, or reword the prompt.`;
+    const message = `${agent.title} gave up when a tool call was denied. ${facts.lastDenial} Allow it, or reword the prompt.`;
     return { reason: 'agent_error', message };
   }
   switch (stopReason) {

@@ -1,14 +1,14 @@
 import type { McpServer } from '@agentclientprotocol/sdk';
 import { mayNeedServer, resolveEndpoint } from '@muster/agent';
 import type { RunContext } from '@muster/client/runner';
-import { COORDINATION_TOOLS, isToolAllowed } from '@muster/contracts';
+import { COORDINATION_TOOLS } from '@muster/contracts';
 
 /** What a coding agent calls the gateway's endpoint. */
 export const OWN_SERVER = 'muster';
 
 export interface McpOffer {
   servers: McpServer[];
-  /** The gateway's, if it is among them. */
+  /** The gateway's. Only it knows which of its tools the run may use, so every run gets it. */
   coordination?: { name: string; url: string; headers: Record<string, string> };
   /** What was filled in from the runner's environment. */
   secrets: string[];
@@ -25,11 +25,9 @@ export function mcpOfferFor({ assignment, directory, mcpUrl }: RunContext, env: 
   const offer: McpOffer = { servers: [], secrets: [], warnings: [] };
   if (!session) return offer;
 
-  if (!session.isSubAgent && COORDINATION_TOOLS.some((tool) => isToolAllowed(filter, [tool]))) {
-    const headers = { Authorization: `Bearer ${session.token}` };
-    offer.coordination = { name: OWN_SERVER, url: mcpUrl, headers };
-    offer.servers.push({ ...offer.coordination, type: 'http', headers: pairsOf(headers) });
-  }
+  const headers = { Authorization: `Bearer ${session.token}` };
+  offer.coordination = { name: OWN_SERVER, url: mcpUrl, headers };
+  offer.servers.push({ ...offer.coordination, type: 'http', headers: pairsOf(headers) });
   for (const [name, definition] of Object.entries(session.mcpServers)) {
     if (!mayNeedServer(filter, name, COORDINATION_TOOLS)) continue;
     if (name === OWN_SERVER) {

@@ -22,9 +22,7 @@ export class MessageBuilder {
   ) {}
 
   observe({ type, text, tool, usage }: EntryContent): void {
-    if (type === 'prompt') {
-      this.emit({ step: 0, role: 'user', content: [{ type: 'text', text: this.clean(text) }] });
-    } else if (type === 'message' || type === 'thought') {
+    if (type === 'message' || type === 'thought') {
       this.addText(type === 'message' ? 'text' : 'reasoning', text);
     } else if (type === 'tool_call' && tool) {
       this.addCall(tool.id, tool.name, text);
@@ -35,10 +33,21 @@ export class MessageBuilder {
     }
   }
 
+  /** Adds a message that is not the agent's own. */
+  add(message: Omit<DraftMessage, 'step'>): void {
+    this.endMessage();
+    const content = message.content.map((part) =>
+      'text' in part ? { ...part, text: this.clean(part.text) } : part,
+    );
+    this.emit({ ...message, content, step: this.steps });
+  }
+
+  /** For the end of each turn. */
   finish(): void {
     this.endMessage();
     for (const id of this.openCalls.keys())
       this.addResult(id, 'The turn ended before this call did.', 'unknown');
+    this.isStepOver = true;
   }
 
   private enterStep(): void {

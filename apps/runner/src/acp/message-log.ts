@@ -1,7 +1,9 @@
+import { PURPOSES } from '@muster/agent';
 import type { RunContext } from '@muster/client/runner';
 import { type EntryContent, messageOf, storableText } from '@muster/contracts';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { type EarlierLease, followLease } from './earlier-lease';
 import { type DraftMessage, MessageBuilder } from './message-builder';
 
 const MOST_UNSENT = 32 * 1024 * 1024;
@@ -20,6 +22,8 @@ export class MessageLog {
   private readonly unsent: { message: DraftMessage; size: number }[] = [];
   private unsentSize = 0;
   private sending: Promise<void>;
+  private readonly reading: Promise<void>;
+  private earlier: EarlierLease | undefined;
   private position = 0;
   private earlierSteps = 0;
   private isBroken = false;
@@ -33,7 +37,7 @@ export class MessageLog {
       (message) => this.enqueue(message),
       (text) => storableText(context.mask(text)),
     );
-    this.sending = this.findEnd().catch((error: unknown) => this.giveUp(error));
+    this.sending = this.reading = this.findEnd().catch((error: unknown) => this.giveUp(error));
   }
 
   /** In the whole session. */
@@ -43,6 +47,36 @@ export class MessageLog {
 
   observe(entry: EntryContent): void {
     this.builder.observe(entry);
+  }
+
+  /** With the agent's id of the conversation and the number of the last mail in it, for a later lease to go on from. */
+  addPrompt({ text, mailNumber }: { text: string; mailNumber?: number }, sessionId: string): void {
+    const purpose = mailNumber === undefined ? undefined : `${PURPOSES.mail}${mailNumber}`;
+    this.builder.finish();
+    this.builder.add({
+      role: 'user',
+      purpose,
+      content: [{ type: 'text', text, providerData: { sessionId } }],
+    });
+  }
+
+  /** Saves the working files, where they can be saved, so that a later lease can go on with this conversation. */
+  async saveFiles(): Promise<void> {
+    const checkpoint = await this.context.checkpoints?.save();
+    const content = [{ type: 'text' as const, text: 'The working files were saved.' }];
+    if (checkpoint) this.builder.add({ role: 'system', purpose: 'checkpoint', content, checkpoint });
+  }
+
+  /** What an earlier lease left to go on with, if the working files can be made to agree with it. This does that. */
+  async restoreEarlierLease(): Promise<EarlierLease | undefined> {
+    const { assignment, checkpoints, signal } = this.context;
+    if (assignment.fence === 1 || signal.aborted) return undefined;
+    await Promise.race([this.reading, once(signal, 'abort')]);
+    const { earlier } = this;
+    if (!checkpoints) return earlier;
+    if (!earlier?.checkpoint) return undefined;
+    await checkpoints.restore(earlier.checkpoint);
+    return earlier;
   }
 
   async close(): Promise<void> {
@@ -69,6 +103,8 @@ export class MessageLog {
       });
       this.position = page.messages.at(-1)?.position ?? this.position;
       this.earlierSteps = Math.max(this.earlierSteps, ...page.messages.map(({ step }) => step));
+      for (const message of page.messages)
+        this.earlier = followLease(this.earlier, message, this.context.assignment.runId);
       hasMore = page.hasMore && page.messages.length > 0;
     }
   }

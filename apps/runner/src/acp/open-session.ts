@@ -37,7 +37,14 @@ export interface SessionOptions {
   mcpServers: acp.McpServer[];
   /** The agent's own id of a conversation to go on with. */
   resume: string | undefined;
+  /** One to go on with in preference to that, if the agent still has it. */
+  preferred: string | undefined;
   note(text: string): void;
+}
+
+export interface OpenedSession {
+  sessionId: string;
+  isPreferred: boolean;
 }
 
 async function resumeSession(
@@ -57,9 +64,9 @@ async function resumeSession(
   return { ...readAnswer(resumedSchema, method, answer ?? {}), sessionId: request.sessionId };
 }
 
-/** Greets an agent, and begins or resumes a session in which it is ready for a prompt. Gives its id. */
-export async function openSession(agent: Agent, options: SessionOptions): Promise<string> {
-  const { directory, launch, resume, note } = options;
+/** Greets an agent, and begins or resumes a session in which it is ready for a prompt. */
+export async function openSession(agent: Agent, options: SessionOptions): Promise<OpenedSession> {
+  const { directory, launch, resume, preferred, note } = options;
   const greeting = await agent.request('initialize', {
     protocolVersion: acp.PROTOCOL_VERSION,
     clientInfo: { name: 'muster', version: VERSION },
@@ -78,11 +85,19 @@ export async function openSession(agent: Agent, options: SessionOptions): Promis
     mcpServers: options.mcpServers.filter(canReach),
     _meta: launch.sessionMeta,
   };
-  const { sessionId, modes } = resume
-    ? await resumeSession(agent, abilities, { ...request, sessionId: resume })
-    : readAnswer(sessionSchema, 'session/new', await agent.request('session/new', request));
+  const open = async (id: string | undefined): Promise<z.infer<typeof sessionSchema>> =>
+    id
+      ? resumeSession(agent, abilities, { ...request, sessionId: id })
+      : readAnswer(sessionSchema, 'session/new', await agent.request('session/new', request));
+  let isPreferred = preferred !== undefined;
+  const { sessionId, modes } = await open(preferred ?? resume).catch((error: unknown) => {
+    if (!isPreferred || !(error instanceof ResumeError)) throw error;
+    note(`It cannot go on with the conversation that was cut off (${error.message}), so it starts again.`);
+    isPreferred = false;
+    return open(resume);
+  });
   if (launch.mode && modes && modes.currentModeId !== launch.mode) {
     await agent.request('session/set_mode', { sessionId, modeId: launch.mode });
   }
-  return sessionId;
+  return { sessionId, isPreferred };
 }

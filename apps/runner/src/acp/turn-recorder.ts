@@ -2,6 +2,7 @@ import type { ContentChunk, SessionUpdate, ToolCallUpdate } from '@agentclientpr
 import { headOf, LIMITS, type Permissions, tailOf, type Usage } from '@muster/contracts';
 import { z } from 'zod';
 import type { TurnFacts } from './judge-turn';
+import { commandOf } from './operations';
 import { applyUpdate, inputOf, resultOf, type ToolCall } from './tool-call';
 import type { TranscriptWriter } from './transcript-writer';
 
@@ -20,13 +21,14 @@ const tokensSchema = z.object({
 export class TurnRecorder {
   private readonly openCalls = new Map<string, ToolCall>();
   private readonly writtenCalls = new Set<string>();
+  private readonly allowedCalls = new Set<string>();
   private message = '';
   private messageId: ContentChunk['messageId'];
   private isMessageOpen = false;
   private hasSpokenLast = false;
   private hasFlaggedError = false;
   private isRetrying = false;
-  private hasRunCommand = false;
+  private hasRunUnasked = false;
   private lastDenial: string | undefined;
   private costUsd: number | undefined;
 
@@ -42,7 +44,7 @@ export class TurnRecorder {
       toolCalls: this.writtenCalls.size,
       hasFlaggedError: this.hasFlaggedError,
       isRetrying: this.isRetrying,
-      ranForbiddenCommand: this.hasRunCommand && this.permissions.canRunCommands === false,
+      ranForbiddenCommand: this.hasRunUnasked && this.permissions.canRunCommands === false,
       lastDenial: this.lastDenial,
     };
   }
@@ -75,6 +77,14 @@ export class TurnRecorder {
     this.transcript.add({ type: 'note', text });
   }
 
+  /** For each prompt after the first. Only the last turn is judged. */
+  recordPrompt(text: string): void {
+    this.endMessage();
+    this.hasSpokenLast = this.isRetrying = this.hasFlaggedError = false;
+    this.lastDenial = undefined;
+    this.transcript.add({ type: 'prompt', text });
+  }
+
   /** Records the call that a permission request is about, and gives all that is known of it. */
   recordRequest(update: ToolCallUpdate): ToolCall {
     const call = this.track(update);
@@ -84,21 +94,23 @@ export class TurnRecorder {
 
   recordDecision(call: ToolCall, denial: string | undefined): void {
     this.lastDenial = denial;
+    if (!denial) this.allowedCalls.add(call.id);
     const title = headOf(this.transcript.secrets.mask(call.title), LIMITS.title);
-    this.note(denial ? `Denied, because ${denial}: ${title}` : `Allowed: ${title}`);
+    this.note(denial ? `Denied: ${title}. ${denial}` : `Allowed: ${title}`);
   }
 
-  /** `tokens` is the `usage` of the answer to the prompt, a field that the protocol has not settled yet. */
-  finish(tokens: unknown): Usage | undefined {
+  /** `tokens` has the `usage` of the answer to each prompt, a field that the protocol has not settled yet. */
+  finish(tokens: readonly unknown[]): Usage | undefined {
     this.endMessage();
     for (const call of this.openCalls.values()) this.writeCall(call);
 
-    const { cachedReadTokens, ...counts } = tokensSchema.safeParse(tokens).data ?? {};
-    const usage: Usage = {
-      ...counts,
-      ...(typeof cachedReadTokens === 'number' && { cachedInputTokens: cachedReadTokens }),
-      ...(this.costUsd !== undefined && { costUsd: this.costUsd }),
-    };
+    const usage: Usage = this.costUsd === undefined ? {} : { costUsd: this.costUsd };
+    for (const turn of tokens) {
+      const { cachedReadTokens, ...counts } = tokensSchema.safeParse(turn).data ?? {};
+      for (const [name, count] of Object.entries({ ...counts, cachedInputTokens: cachedReadTokens })) {
+        if (typeof count === 'number') usage[name as keyof Usage] = (usage[name as keyof Usage] ?? 0) + count;
+      }
+    }
     if (Object.keys(usage).length === 0) return undefined;
     this.transcript.add({ type: 'usage', text: describeUsage(usage), usage });
     return usage;
@@ -144,7 +156,8 @@ export class TurnRecorder {
     if (hasInput) this.writeCall(call);
     if (status !== 'completed' && status !== 'failed') return;
     this.openCalls.delete(id);
-    this.hasRunCommand ||= call.kind === 'execute' && status === 'completed';
+    this.hasRunUnasked ||=
+      status === 'completed' && !this.allowedCalls.has(id) && commandOf(call) !== undefined;
     this.transcript.add({ type: 'tool_result', text: resultOf(call), tool: { ...labelOf(call), status } });
   }
 

@@ -1,8 +1,17 @@
-import { LIMITS, type MessagePart, withDefaults } from '@muster/contracts';
+import { LIMITS, type MessagePart, type Verdict, withDefaults } from '@muster/contracts';
 import fc from 'fast-check';
 import type { Question } from '../model/model';
 import { ModelError } from '../model/model-error';
-import { callsOf, isCompaction, isPrompt, type Recorded, resultsOf, textOf } from '../rules/conversation';
+import {
+  callsOf,
+  isCompaction,
+  isMail,
+  isPrompt,
+  lastMailNumber,
+  type Recorded,
+  resultsOf,
+  textOf,
+} from '../rules/conversation';
 import type { AgentRun } from './agent-run';
 import { runAgent } from './run-agent';
 
@@ -85,6 +94,111 @@ it('repeats no recorded step and no tool call, wherever its leases are lost', as
     },
   );
   await fc.assert(property, { seed: 1 });
+});
+
+describe('a call that needs a permission', () => {
+  const WAITING: Verdict = { status: 'waiting', waitingFor: 'A person.' };
+
+  /** Its input names the file that it deletes or reads. */
+  function fileTool(done: string[]) {
+    type Input = { deletes?: string; reads?: string };
+    const examine = async (input: unknown) => {
+      const { deletes, reads } = input as Input;
+      const request = { operation: 'delete_file' as const, parameters: { path: deletes } };
+      return deletes ? { path: deletes, request } : { path: reads };
+    };
+    const call = async (input: unknown) => ({
+      text: String(
+        done.push(
+          Object.entries(input as Input)
+            .flat()
+            .join(' '),
+        ),
+      ),
+    });
+    return [{ ...definition, isReadOnly: false, examine, call }];
+  }
+
+  it('holds up only the later calls on its file, and runs once it is allowed', async () => {
+    const step = calls('{"deletes":"a"}', '{"reads":"a"}', '{"reads":"b"}', '{"deletes":"c"}');
+    const { record, lease } = createSession((n) => (n === 1 ? step : say('End.')));
+    const done: string[] = [];
+    const tools = fileTool(done);
+
+    expect(await lease({ tools, askPermission: async () => WAITING })).toMatchObject({ status: 'suspended' });
+    expect(done).toEqual(['reads b']);
+    await lease({
+      tools,
+      askPermission: async ({ parameters }) =>
+        parameters.path === 'a' ? { status: 'allowed' } : { status: 'denied', reason: 'Keep it.' },
+    });
+    expect(done).toEqual(['reads b', 'deletes a', 'reads a']);
+    expect(record.flatMap(resultsOf)).toContainEqual(
+      expect.objectContaining({ status: 'failed', output: 'Not run: Keep it.' }),
+    );
+  });
+
+  it('runs exactly once, wherever leases are lost after the asking', async () => {
+    const leases = fc.array(fc.record({ writes: fc.nat(4), isAnswered: fc.boolean() }));
+    const property = fc.asyncProperty(leases, async (losses) => {
+      const paths = ['a', 'b', 'a/c'];
+      const step = calls(...paths.map((deletes) => JSON.stringify({ deletes })));
+      const { lease } = createSession((n) => (n === 1 ? step : say('End.')));
+      const done: string[] = [];
+      const tools = fileTool(done);
+      await lease({ tools, askPermission: () => Promise.reject(new Error('Lost.')) }).catch(() => undefined);
+      for (const { writes, isAnswered } of losses)
+        await lease({ tools, ...(!isAnswered && { askPermission: async () => WAITING }) }, writes).catch(
+          () => undefined,
+        );
+
+      expect(await lease({ tools })).toMatchObject({ status: 'completed' });
+      expect(done.sort()).toEqual(paths.map((path) => `deletes ${path}`).sort());
+    });
+    await fc.assert(property, { seed: 1 });
+  });
+
+  it('is not run by a run that resumes the one that asked', async () => {
+    const { record, lease } = createSession((n) => (n === 1 ? calls('{"deletes":"a"}') : say('End.')));
+    const done: string[] = [];
+    await lease({ tools: fileTool(done), askPermission: async () => WAITING });
+    await lease({ tools: fileTool(done), runId: 'second' });
+    expect(done).toEqual([]);
+    expect(record.flatMap(resultsOf)).toMatchObject([
+      { status: 'failed', output: expect.stringContaining('Not run') },
+    ]);
+  });
+
+  it('is refused if it holds a secret', async () => {
+    const { record, lease } = createSession((n) => (n === 1 ? calls('{"deletes":"hush"}') : say('End.')));
+    const askPermission = jest.fn();
+    await lease({ tools: fileTool([]), askPermission, mask: (text) => text.replaceAll('hush', '***') });
+    expect(askPermission).not.toHaveBeenCalled();
+    expect(record.flatMap(resultsOf)).toMatchObject([{ output: expect.stringContaining('secret') }]);
+  });
+});
+
+describe('a message that comes with the last answer', () => {
+  function session() {
+    const { record, asked, lease } = createSession((step) => say(`Answer ${step}.`));
+    const read = async () =>
+      asked.length > 0 && lastMailNumber(record, 'first') < 7 ? [{ number: 7, text: 'More.' }] : [];
+    return { record, lease, mailbox: { check: read, read } };
+  }
+
+  it.each([2, 3, 4, 5])('is answered once, also if the lease is lost after %i writes', async (writes) => {
+    const { record, lease, mailbox } = session();
+    await lease({ mailbox }, writes).catch(() => undefined);
+    expect(await lease({ mailbox })).toMatchObject({ status: 'completed' });
+    expect(record.filter(isMail).map(textOf)).toEqual(['More.']);
+    expect(record.at(-1)!.role).toBe('assistant');
+  });
+
+  it('is left unread by a run that has no step left for it', async () => {
+    const { record, lease, mailbox } = session();
+    expect(await lease({ mailbox, maxSteps: 1 })).toMatchObject({ status: 'completed' });
+    expect(record.filter(isMail)).toEqual([]);
+  });
 });
 
 it('starts no tool call until its answer is committed', async () => {

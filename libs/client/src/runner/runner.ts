@@ -49,6 +49,8 @@ export class Runner {
   readonly id: string;
   /** Resolves once the state is `stopped`. */
   readonly stopped: Promise<void>;
+  /** Why the stack has cut this runner off, if it has: its token was revoked or has expired. */
+  refusal?: Error;
   private current: RunnerState = 'joining';
   private readonly instanceId = randomUUID();
   private readonly offer: FixedOffer;
@@ -77,7 +79,8 @@ export class Runner {
     this.spoolFolder = join(folder.path, 'spool');
     this.stopped = new Promise((resolve) => (this.markStopped = resolve));
     this.heartbeats = new Heartbeats((timeoutMs) => this.beat(timeoutMs), log);
-    this.link = new Link({ connection, runnerId: this.id, secrets, log })
+    this.link = new Link({ connection, runnerId: this.id, stateDir: folder.path, secrets, log })
+      .on('refused', (error) => this.onRefused(error))
       .on('orders', (orders) => this.obey(ordersSchema.safeParse(orders).data ?? {}))
       .on('down', () => this.onLinkDown())
       .on('up', () => this.onLinkUp());
@@ -215,6 +218,12 @@ export class Runner {
     if (this.isLeaving || this.isolation) return;
     this.log.warn({}, 'NATS is not reachable');
     this.isolation = new AwakeTimer(this.leaseSeconds * 1000, () => this.abandonWork());
+  }
+
+  private onRefused(error: Error): void {
+    this.refusal = error;
+    this.abandonWork();
+    void this.stop();
   }
 
   private onLinkUp(): void {

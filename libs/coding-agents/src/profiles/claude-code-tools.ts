@@ -22,8 +22,11 @@ export function toolOptionsOf({ tools, disallowedTools }: ToolFilter): object {
   const known = (filter: ToolFilter, isAllowed: boolean): string[] =>
     Object.keys(TOOLS).filter((name) => isToolAllowed(filter, [name, ...(TOOLS[name] ?? [])]) === isAllowed);
   const others = tools?.filter((name) => /^[A-Z]\w*$/.test(name)) ?? [];
+  // The gateway applies the lists to Muster's own tools, and a boss keeps this one whatever they say.
+  const sparesAnswers = (rule: string): boolean =>
+    isToolAllowed({ disallowedTools: [rule] }, ['mcp__muster', 'mcp__muster__answer_approval']);
   // As written too: it knows rules such as `Bash(git push:*)` and `mcp__github`.
-  const banned = [...known({ disallowedTools }, false), ...(disallowedTools ?? [])];
+  const banned = [...known({ disallowedTools }, false), ...(disallowedTools ?? []).filter(sparesAnswers)];
   return {
     ...(tools && { tools: [...new Set([...known({ tools }, true), ...others])] }),
     ...(banned.length > 0 && { disallowedTools: [...new Set(banned)] }),

@@ -9,8 +9,9 @@ import {
   readSettings,
   under,
 } from '../machine';
+import { readProjectRules, rulesFor } from './claude-code-rules';
 import { toolOptionsOf } from './claude-code-tools';
-import { MCP_TOOL_TIMEOUT_MS, mustAskAbout, type Profile } from './profile';
+import { MCP_TOOL_TIMEOUT_MS, type Profile } from './profile';
 
 const KEYS = ['ANTHROPIC_AUTH_TOKEN', 'ANTHROPIC_API_KEY', 'CLAUDE_CODE_OAUTH_TOKEN'];
 
@@ -105,19 +106,13 @@ export const claudeCode: Profile = {
     return (await readSettings(stateFile(env))).primaryApiKey ? 'a saved API key' : null;
   },
 
+  readRules: readProjectRules,
+
   launch(agent) {
-    const { commands, edits } = mustAskAbout(agent);
-    // An "ask" rule outranks the user's "allow" rules, and covers commands that Claude Code takes for harmless.
-    const ask = [
-      ...(commands ? ['Bash', 'Monitor'] : []),
-      ...(edits ? ['Edit', 'Write', 'NotebookEdit'] : []),
-      // Its options cannot pick among the tools of a server, so Muster does when it is asked.
-      ...(agent.tools || agent.disallowedTools ? ['mcp__*'] : []),
-    ];
     const options = {
       ...toolOptionsOf(agent),
       ...(agent.maxSteps && { maxTurns: agent.maxSteps }),
-      ...(ask.length > 0 && { settings: { permissions: { ask } } }),
+      settings: { permissions: rulesFor(agent) },
     };
     return {
       args: [],

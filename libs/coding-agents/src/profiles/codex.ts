@@ -61,6 +61,7 @@ export const codex: Profile = {
   launch(agent, env) {
     const own = parseSettings(env.CODEX_CONFIG);
     const { coordination } = agent;
+    const { commands, edits } = mustAskAbout(agent);
     const config = {
       ...own,
       // A server that comes by ACP can have no timeout of its own. One of the same name in here takes its place.
@@ -85,7 +86,8 @@ export const codex: Profile = {
       env: {
         ...loginForThisRun(env),
         CODEX_CONFIG: JSON.stringify(config),
-        INITIAL_AGENT_MODE: mustAskAbout(agent).edits ? 'read-only' : 'workspace-write',
+        // In the first, it must ask before any command or patch changes a file.
+        INITIAL_AGENT_MODE: commands || edits ? 'read-only' : 'workspace-write',
         NO_BROWSER: '1',
       },
       preamble: agent.systemPrompt,

@@ -1,12 +1,26 @@
-import type { AgentDefinition } from '@muster/contracts';
+import type { AgentDefinition, Authority } from '@muster/contracts';
 import type { Environment } from '../machine';
+
+/** The user's own rules for an agent's tools, in that agent's syntax. */
+export type Rules = Record<'allow' | 'ask' | 'deny', string[]>;
+
+export interface ProjectFolders {
+  /** Of the worktree or project directory. */
+  root: string;
+  /** The user's own checkout, if the root is a worktree made from it. */
+  checkout?: string;
+}
 
 /** The parts of an agent's definition that a coding agent is started with. */
 export type AgentSettings = Pick<
   AgentDefinition,
   'model' | 'systemPrompt' | 'permissions' | 'tools' | 'disallowedTools' | 'maxSteps'
 > & {
-  /** The MCP server that offers `spawn_agents`. */
+  /** What it may do without asking. Default: what any agent may. */
+  authority?: Authority;
+  /** From `readRules`. */
+  rules?: Rules;
+  /** The MCP server that offers Muster's own tools. */
   coordination?: { name: string; url: string; headers: Record<string, string> };
 };
 
@@ -40,14 +54,17 @@ export interface Profile {
   credentialFiles(env: Environment): (string | undefined)[];
   /** How it is logged in, in words that hold no secret. */
   findLogin(env: Environment, platform: NodeJS.Platform): Promise<string | null>;
+  /** The project's rules, which the agent would miss in a worktree or a home folder. */
+  readRules?(folders: ProjectFolders): Promise<Rules>;
   launch(agent: AgentSettings, env: Environment): Launch;
 }
 
 /** Which kinds of action the agent must ask about, so that its permissions can be applied. */
-export function mustAskAbout({ permissions }: AgentSettings): { commands: boolean; edits: boolean } {
-  const keepsFiles = permissions?.canDeleteFiles === false;
+export function mustAskAbout({ authority }: AgentSettings): { commands: boolean; edits: boolean } {
+  const { canRunCommands, canDeleteFiles, canOverwriteFiles } = authority?.permissions ?? {};
   return {
-    commands: keepsFiles || permissions?.canRunCommands === false,
-    edits: keepsFiles || permissions?.canOverwriteFiles === false,
+    commands: !canRunCommands || !canDeleteFiles,
+    // A patch can delete too.
+    edits: !canOverwriteFiles || !canDeleteFiles || Boolean(authority?.folders),
   };
 }

@@ -10,7 +10,7 @@ import { Warnings } from '../formats/warnings';
 import { refuse } from '../source/refusal';
 import { dataOf, itemsOf, textOf, type Tree } from '../source/tree';
 import { isRecord } from '../values';
-import { toolsIn } from './claude-tools';
+import { namesWholeShell, toolsIn } from './claude-tools';
 import { foldKey, type ManifestDraft, type ManifestOptions } from './draft';
 import type { FrontMatter } from './front-matter';
 import { importServers } from './mcp-servers';
@@ -130,6 +130,10 @@ export function claudeAgentDraft(
     maxSteps: turns ? Number(turns) : undefined,
     systemPrompt: body || undefined,
   };
+  if (namesWholeShell(listed ? field('tools') : meant?.tree) && isToolAllowed(filter, ['run_command'])) {
+    agent.permissions = { ...agent.permissions, canRunCommands: true };
+    warnings.add('Its tools name Bash, so it runs commands without asking, unless they plainly delete', id);
+  }
   const mcpServers = inlineServers(field('mcpservers'), warnings);
   return {
     input: { agents: { [id]: agent }, mcpServers },

@@ -74,7 +74,7 @@ describe('a sub-agent of Claude Code', () => {
         executor: 'acp',
         profile: 'claude-code',
         tools: ['read_file', 'run_command', 'delete_file'],
-        permissions: { canOverwriteFiles: false },
+        permissions: { canOverwriteFiles: false, canRunCommands: true },
         maxSteps: 7,
         systemPrompt: 'Be brief.\n\n---\nVery.',
       },
@@ -84,7 +84,7 @@ describe('a sub-agent of Claude Code', () => {
   it.each([
     [
       'tools: Read, Agent(a, b), WebFetch, mcp__db__*',
-      ['read_file', 'list_available_agents', 'spawn_agents', 'mcp__db__*'],
+      ['read_file', 'list_available_agents', 'spawn_agents', 'request_operation', 'mcp__db__*'],
     ],
     ['tools: [grep, "Glob"]', ['search_files', 'list_files']],
     ['tools: Read Edit', ['read_file', 'edit_file']],
@@ -94,6 +94,15 @@ describe('a sub-agent of Claude Code', () => {
     ['tools:', undefined],
   ])('has its tools translated: %s', (line, tools) => {
     expect(helper(line).tools).toEqual(tools);
+  });
+
+  it.each([
+    ['tools: Write, bash', true],
+    ['tools: Write, Bash(git log:*)', undefined],
+    ['tools: *', undefined],
+    ['tools: Write, Bash\ndisallowedTools: Bash', false],
+  ])('runs commands unasked only if its tools name the whole shell: %j', (lines, canRunCommands) => {
+    expect(helper(lines).permissions?.canRunCommands).toBe(canRunCommands);
   });
 
   it('changes nothing in plan mode', () => {

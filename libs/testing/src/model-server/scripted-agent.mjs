@@ -1,4 +1,4 @@
-// A tiny ACP agent that needs no model. Its prompt has a line with a JSON list of steps to act out.
+// A tiny ACP agent that needs no model. Its prompt has a line with a JSON list of steps to act out; one without is repeated back.
 // Its first argument, if it has one, names a way to fail the handshake, or is `basic`: it has no optional ability.
 import * as acp from '@agentclientprotocol/sdk';
 import { spawn } from 'node:child_process';
@@ -50,7 +50,8 @@ async function takeTurn({ params: { sessionId, prompt }, client }) {
       throw new acp.RequestError(code, message, data);
     },
   };
-  for (const step of JSON.parse(/^\[.*\]$/m.exec(prompt[0].text)[0])) {
+  const [script] = /^\[\s*(\{.*\}\s*)?\]$/m.exec(prompt[0].text) ?? [];
+  for (const step of script ? JSON.parse(script) : [{ say: `Heard: ${prompt[0].text}` }]) {
     const [[name, argument]] = Object.entries(step);
     if (name === 'answer') return argument;
     await actions[name](argument);
