@@ -1,4 +1,5 @@
 import { eventually, Sandbox } from '@muster/testing';
+import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import { createTestRun, type TestRun } from '../testing/test-run';
 import { createProcessHost } from './local-process-host';
@@ -23,6 +24,21 @@ it('ends the whole tree: children that ignore SIGTERM, and orphans that left the
   await eventually(async () => expect(await living(printedPids(run))).toHaveLength(3));
   run.abort('cancelled');
   expect(await shell).toMatchObject({ exitCode: null, signal: 'SIGKILL' });
+  expect(await living(printedPids(run))).toEqual([]);
+});
+
+it('stops the whole tree while its run is frozen, lets it go on, and can end it meanwhile', async () => {
+  const run = createTestRun(sandbox.work);
+  const shell = host.runShell(run.context, `${ESCAPE}; echo $$; exec sleep 600`);
+  await eventually(() => expect(printedPids(run)).toHaveLength(2));
+  const states = () =>
+    execFileSync('ps', ['-o', 'state=', '-p', printedPids(run).join()], { encoding: 'utf8' });
+  for (const isFrozen of [true, false, true]) {
+    run.freeze.set(isFrozen);
+    await eventually(() => expect(states().match(/T/g) ?? []).toHaveLength(isFrozen ? 2 : 0));
+  }
+  run.abort('cancelled');
+  await shell;
   expect(await living(printedPids(run))).toEqual([]);
 });
 

@@ -66,6 +66,22 @@ it('works once on a lease that is ordered again, even after it has ended', async
   expect(asked.map(({ name }) => name)).toEqual(['startRun', 'append', 'finishRun']);
 });
 
+it('counts no frozen time towards a timeout, also for a run that starts frozen', async () => {
+  const { runs, working, inputsOf } = setUp(untilStopped, {}, { timeoutSeconds: 0.001 });
+  runs.obey({ frozen: true });
+  runs.obey({ start: [lease] });
+  const { signal, freeze } = await working();
+  const onElapsed = jest.fn();
+  freeze.setTimer(1, onElapsed);
+  await sleep(20);
+  expect([signal.aborted, onElapsed.mock.calls]).toEqual([false, []]);
+
+  runs.obey({ frozen: false });
+  await runs.emptied();
+  await eventually(() => expect(onElapsed).toHaveBeenCalledTimes(1));
+  expect(inputsOf('finishRun')).toMatchObject([{ outcome: { failure: { reason: 'timeout' } } }]);
+});
+
 it('does no work on a stale lease', async () => {
   const startRun = () => Promise.reject(new MusterError('stale_lease', 'Ended.'));
   const { runs, execute } = setUp(untilStopped, { startRun });
