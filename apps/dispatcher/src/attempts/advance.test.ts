@@ -9,7 +9,7 @@ const CHANGED = { summary: 'did it', commit: 'c', baseCommit: 'b' };
 function task(overrides = {}) {
   const rules = { stages: ['execute', 'verify', 'merge'], retries: 0, repairs: 0, ...overrides };
   let ids = 0;
-  const world = { rules, now: '2026-01-01T00:00:00.000Z', newId: () => `id-${++ids}` };
+  const world = { rules, unmet: 0, now: '2026-01-01T00:00:00.000Z', newId: () => `id-${++ids}` };
   const self = {
     progress: initialProgress(null),
     effects: [],
@@ -113,7 +113,7 @@ test('a task cancelled while merging is completed if its commit landed, and canc
 test('a task retried right after a cancel waits until its old run has stopped', () => {
   const it = task().tell({ type: 'cancel' });
   expect(it.progress.status).toBe('cancelled');
-  expect(it.tell({ type: 'retry', isUnblocked: true })).toMatchObject({
+  expect(it.tell({ type: 'retry' })).toMatchObject({
     progress: { status: 'available' },
     effects: [],
   });

@@ -1,24 +1,43 @@
 import { isFinished } from '@muster/contracts';
+import { assign, followRetirement, reopen } from './assignment';
+import { attach, handBack } from './attachment';
+import { claim, complete, dropClaim, fail } from './claims';
 import { endStage } from './end-stage';
-import { type Effect, initialProgress, type Progress, type TaskEvent } from './progress';
-import { after, beginAttempt, finish, only, startStage, type Step, type Surroundings } from './steps';
+import type { EventOf, Progress, RunStage, TaskEvent } from './progress';
+import { refusalOf } from './refusals';
+import { revived } from './revived';
+import {
+  finish,
+  land,
+  only,
+  proceed,
+  restart,
+  startStage,
+  statusWhileQueued,
+  type Step,
+  type Surroundings,
+} from './steps';
 
-/** The life of a task: `(state, event) → (state, effects)`. A stale or repeated event gives back the same state. */
+/** The life of a task: `(state, event) → (state, effects)`. A stale, repeated or refused event gives back the same state. */
 export function advance(progress: Progress, event: TaskEvent, world: Surroundings): Step {
   const unchanged = only(progress);
+  if (refusalOf(progress, event, world)) return unchanged;
   const isBlocked = progress.status === 'blocked';
   switch (event.type) {
     case 'unblocked':
-      return isBlocked ? beginAttempt(progress, world) : unchanged;
+      return isBlocked && world.unmet === 0 ? proceed(progress, world) : unchanged;
+    case 'dependency-added':
+      return mustStepBack(progress, world) ? restart(progress, {}, world) : unchanged;
     case 'run-moved':
       return followRun(progress, event, world);
     case 'run-finished':
       if (progress.awaitedRun?.id !== event.runId) return unchanged;
-      return progress.stage ? endStage(progress, event, world) : outliveWithdrawnRun(progress, world);
+      return progress.stage ? endStage(progress, event, world) : outliveWithdrawnRun(progress, event, world);
     case 'timer-fired': {
       if (progress.awaitedTimerId !== event.timerId) return unchanged;
+      if (progress.claim) return dropClaim(progress, world);
       const due = { ...progress, awaitedTimerId: null };
-      return due.stage ? startStage(due, due.stage, world) : beginAttempt(due, world);
+      return due.stage ? startStage(due, due.stage as RunStage, world) : proceed(due, world);
     }
     case 'turn-granted':
       return progress.turn === 'queued'
@@ -32,58 +51,88 @@ export function advance(progress: Progress, event: TaskEvent, world: Surrounding
     }
     case 'covered-by-checkpoint':
       return progress.status === 'completed' ? only({ ...progress, verified: true }) : unchanged;
+    case 'approval-answered':
+      return followAnswer(progress, event, world);
+    case 'assign':
+      return assign(progress, event, world);
+    case 'assignee-retired':
+      return followRetirement(progress, event, world);
+    case 'reopen':
+      return reopen(progress, world);
+    case 'claim':
+      return claim(progress, event, world);
+    case 'claimant-ended':
+      return progress.claim?.runId === event.runId ? dropClaim(progress, world) : unchanged;
+    case 'complete':
+      return complete(progress, event, world);
+    case 'fail':
+      return fail(progress, event, world);
+    case 'attach':
+      return attach(progress, world);
+    case 'hand-back':
+      return handBack(progress, event, world);
     case 'cancel':
       return isFinished(progress.status) ? unchanged : cancel(progress, world);
     case 'retry':
-      return retry(progress, event.isUnblocked, world);
+      return retry(progress, world);
   }
 }
 
-function followRun(
-  progress: Progress,
-  event: Extract<TaskEvent, { type: 'run-moved' }>,
-  world: Surroundings,
-): Step {
-  const { runId, version, isRunning, waitingFor } = event;
+/** Work that has begun goes on, and waits before its checks. A task that only checks must check again. */
+function mustStepBack(progress: Progress, { rules, unmet }: Surroundings): boolean {
+  const { status, claimedBy, work, isAttached } = progress;
+  if (unmet === 0 || status === 'blocked' || isFinished(status)) return false;
+  return !rules.stages.includes('execute') || (!claimedBy && work === 'open' && !isAttached);
+}
+
+function followRun(progress: Progress, event: EventOf<'run-moved'>, world: Surroundings): Step {
+  const { runId, version, isRunning, waitingFor, runnerId } = event;
   if (!progress.stage || progress.awaitedRun?.id !== runId || progress.awaitedRun.version >= version)
     return only(progress);
-  const isFirstStage = progress.runId === runId;
-  const status = isRunning || !isFirstStage ? 'in-progress' : 'available';
+  const isWork = progress.runId === runId;
+  const taker = isWork && isRunning && (progress.assignedTo ?? (runnerId && `runner:${runnerId}`));
   return only({
     ...progress,
-    status,
+    status: isRunning || !isWork ? 'in-progress' : statusWhileQueued(progress),
     waitingFor,
     awaitedRun: { id: runId, version },
     startedAt: progress.startedAt ?? world.now,
+    ...(taker && { claimedBy: taker, claimedAt: progress.claimedAt ?? world.now }),
   });
 }
 
+function followAnswer(before: Progress, event: EventOf<'approval-answered'>, world: Surroundings): Step {
+  const { awaitedApproval, cleared } = before;
+  if (awaitedApproval?.id !== event.approvalId) return only(before);
+  const progress: Progress = { ...before, awaitedApproval: null };
+  if (event.denial !== null) return finish({ ...progress, error: event.denial }, 'failed', world);
+  return awaitedApproval.gate === 'merge_task'
+    ? land({ ...progress, cleared: { ...cleared, merge: true } }, world)
+    : proceed({ ...progress, stage: null, round: 0, cleared: { ...cleared, start: true } }, world);
+}
+
 function cancel(progress: Progress, world: Surroundings): Step {
-  const { awaitedRun } = progress;
-  const cancelled = finish(progress, 'cancelled', world);
-  if (!awaitedRun) return cancelled;
-  const withdraw: Effect[] = [{ type: 'withdraw-run', runId: awaitedRun.id }];
-  if (progress.stage === 'merge') {
-    return after(
-      withdraw,
-      only({ ...progress, isCancelling: true, waitingFor: 'Its merge to stop, or to land.' }),
-    );
-  }
-  // Its processes take a moment to die, and a retry must not start beside them.
-  return after(withdraw, { ...cancelled, progress: { ...cancelled.progress, awaitedRun } });
+  const { awaitedRun, stage } = progress;
+  if (!awaitedRun || stage !== 'merge') return finish(progress, 'cancelled', world);
+  return {
+    progress: { ...progress, isCancelling: true, waitingFor: 'Its merge to stop, or to land.' },
+    effects: [{ type: 'withdraw-run', runId: awaitedRun.id }],
+  };
 }
 
-function outliveWithdrawnRun(before: Progress, world: Surroundings): Step {
-  const progress = { ...before, awaitedRun: null };
-  return isFinished(progress.status) ? only(progress) : beginAttempt(progress, world);
+function outliveWithdrawnRun(before: Progress, event: EventOf<'run-finished'>, world: Surroundings): Step {
+  const { runId, outcome, workedAt } = event;
+  // What it saved is where a person who attaches goes on.
+  const saved = runId === before.runId &&
+    before.work === 'open' && { result: outcome.result ?? null, workedAt };
+  const progress = { ...before, awaitedRun: null, ...saved };
+  return isFinished(progress.status) || progress.status === 'blocked'
+    ? only(progress)
+    : proceed(progress, world);
 }
 
-function retry(progress: Progress, isUnblocked: boolean, world: Surroundings): Step {
+function retry(progress: Progress, world: Surroundings): Step {
   if (progress.status === 'blocked') return only({ ...progress, waitingFor: null });
-  if (progress.status !== 'failed' && progress.status !== 'cancelled') return only(progress);
-  const { attempts, feedback, runId, stageRunId, awaitedRun } = progress;
-  const reset: Progress = { ...initialProgress(null), attempts, feedback, runId, stageRunId };
-  if (awaitedRun)
-    return only({ ...reset, status: 'available', awaitedRun, waitingFor: 'Its cancelled run to stop.' });
-  return isUnblocked ? beginAttempt(reset, world) : only(reset);
+  const canRetry = progress.status === 'failed' || progress.status === 'cancelled' || progress.isAttached;
+  return canRetry ? proceed(revived(progress), world) : only(progress);
 }

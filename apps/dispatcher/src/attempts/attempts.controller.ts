@@ -1,6 +1,7 @@
 import { OnEvents, type Transaction } from '@muster/platform';
 import { Controller } from '@nestjs/common';
-import { AttemptsService, FOLLOWED_EVENTS, type FollowedEvent } from './attempts.service';
+import { AttemptsService } from './attempts.service';
+import { FOLLOWED_EVENTS, type FollowedEvent } from './followed-events';
 
 @Controller()
 export class AttemptsController {

@@ -1,15 +1,15 @@
-import { isFinished } from '@muster/contracts';
+import { isFinished, urgencySchema } from '@muster/contracts';
 import type { NewEvent, Transaction } from '@muster/platform';
 import { randomUUID } from 'node:crypto';
-import type { PlanRecord } from '../plans/plan-record';
+import { isPool, type PlanRecord } from '../plans/plan-record';
 import { planStatusFor } from '../plans/plan-status';
 import type { PlansRepository } from '../plans/plans.repository';
 import { repairTask } from '../tasks/task-factory';
-import { type TaskRecord, toTask } from '../tasks/task-record';
+import type { TaskRecord } from '../tasks/task-record';
 import type { TasksRepository } from '../tasks/tasks.repository';
 import { advance } from './advance';
 import type { Effect, Progress, TaskEvent } from './progress';
-import { runRequestFor, workspaceKey } from './run-request';
+import { eventsFor } from './effect-events';
 
 export interface Happening {
   task: TaskRecord;
@@ -24,6 +24,11 @@ interface Change {
   effects: Effect[];
 }
 
+function mostPressingFirst({ task: a }: Change, { task: b }: Change): number {
+  const rank = ({ outline }: TaskRecord): number => urgencySchema.options.indexOf(outline.urgency);
+  return b.outline.priority - a.outline.priority || rank(b) - rank(a);
+}
+
 /**
  * Applies events to tasks, and then whatever follows from them, round after round: dependents that are now free,
  * the next turn in a merge queue, the end of a plan. It lives for one transaction, whose plans are locked.
@@ -31,6 +36,7 @@ interface Change {
 export class Cascade {
   private readonly planCache = new Map<string, PlanRecord>();
   private readonly plansToReview = new Set<string>();
+  private readonly agentsToReview = new Map<string, { projectId: string; agentId: string }>();
   private readonly events: NewEvent[] = [];
 
   constructor(
@@ -47,6 +53,7 @@ export class Cascade {
       happenings = [...(await this.carryOut(changes)), ...(await this.consequencesOf(changes))];
     }
     for (const planId of this.plansToReview) await this.review(await this.plan(planId));
+    await this.releaseAgents();
     return this.events;
   }
 
@@ -56,7 +63,7 @@ export class Cascade {
     const changes: Change[] = [];
     for (const happening of happenings) {
       const current = latest.get(happening.task.id) ?? happening.task;
-      const world = { rules: current.spec, now, newId: randomUUID };
+      const world = { rules: current.spec, unmet: current.unmet, now, newId: randomUUID };
       const { progress, effects } = advance(current.progress, happening.event, world);
       if (progress === current.progress) continue;
       const task = { ...current, progress, version: current.version + 1 };
@@ -69,7 +76,7 @@ export class Cascade {
 
   private async carryOut(changes: Change[]): Promise<Happening[]> {
     const prompted = changes.filter(
-      ({ task, effects }) => task.spec.prompt && task.progress.stage === 'execute' && effects.length > 0,
+      ({ task, effects }) => !task.spec.command && task.progress.stage === 'execute' && effects.length > 0,
     );
     const results = await this.tasks.loadDependencyResults(this.tx, [
       ...new Set(prompted.map(({ task }) => task.id)),
@@ -78,35 +85,21 @@ export class Cascade {
     const happenings: Happening[] = [];
 
     // Runs reach the coordinator in batches, and the first to arrive take the free slots.
-    const byPriority = changes.toSorted((a, b) => b.task.outline.priority - a.task.outline.priority);
-    for (const { plan, task, effects } of byPriority) {
-      const scope = { projectId: plan.projectId, planId: plan.id };
+    for (const { plan, task, effects } of changes.toSorted(mostPressingFirst)) {
+      this.events.push(...eventsFor(effects, plan, task, results.get(task.id) ?? []));
       for (const effect of effects) {
-        if (effect.type === 'start-run') {
-          const data = runRequestFor(effect, plan, task, results.get(task.id) ?? []);
-          this.events.push({ type: 'run.wanted', ...scope, data });
-        } else if (effect.type === 'withdraw-run') {
-          withdrawn.push(effect.runId);
-        } else if (effect.type === 'set-timer') {
-          const dueAt = new Date(Date.now() + effect.seconds * 1000).toISOString();
-          const data = { timerId: effect.timerId, planId: plan.id, taskId: task.id, dueAt };
-          this.events.push({ type: 'timer.wanted', ...scope, data });
-        } else if (effect.type === 'add-repair') {
-          const repair = repairTask(plan, task, effect.failure);
-          await this.tasks.insert(
-            this.tx,
-            [repair],
-            [{ taskId: task.id, dependencyId: repair.id }],
-            plan.mergeQueue,
-          );
-          await this.tasks.addUnmet(this.tx, task.id);
-          happenings.push({ task: repair, event: { type: 'unblocked' } });
-        } else if (plan.settings.repository) {
-          const data = { key: workspaceKey(task.id, effect.attempt) };
-          this.events.push({ type: 'workspace.released', ...scope, data });
-        }
+        if (effect.type === 'withdraw-run') withdrawn.push(effect.runId);
+        if (effect.type !== 'add-repair') continue;
+        const repair = repairTask(plan, task, effect.failure);
+        await this.tasks.insert(
+          this.tx,
+          [repair],
+          [{ taskId: task.id, dependencyId: repair.id }],
+          plan.mergeQueue,
+        );
+        await this.tasks.addUnmet(this.tx, task.id);
+        happenings.push({ task: repair, event: { type: 'unblocked' } });
       }
-      this.events.push({ type: 'task.updated', ...scope, data: toTask(task) });
     }
     if (withdrawn.length > 0) this.events.push({ type: 'runs.withdrawn', data: { runIds: withdrawn } });
     return happenings;
@@ -126,8 +119,10 @@ export class Cascade {
     if (completedIds.length > 0) tell(await this.tasks.markMet(this.tx, completedIds), { type: 'unblocked' });
 
     for (const { plan, task } of ended) {
-      const { status, verified, result } = task.progress;
+      const { status, verified, result, assignedTo: agentId } = task.progress;
+      const { projectId } = plan;
       this.plansToReview.add(plan.id);
+      if (agentId) this.agentsToReview.set(`${projectId}/${agentId}`, { projectId, agentId });
       if (status === 'failed' || (status === 'cancelled' && !plan.cancelRequested)) {
         tell(await this.tasks.loadNewlyStuck(this.tx, task.id), {
           type: 'dependency-stopped',
@@ -141,6 +136,16 @@ export class Cascade {
       }
     }
 
+    const heldBack = changes.filter(
+      ({ before, task }) => before.status !== 'blocked' && task.progress.status === 'blocked',
+    );
+    for (const { plan, task } of heldBack) {
+      this.plansToReview.add(plan.id);
+      const stopped = await this.tasks.findStoppedDependency(this.tx, task.id);
+      if (stopped)
+        tell(await this.tasks.load(this.tx, [task.id]), { type: 'dependency-stopped', ...stopped });
+    }
+
     const stirred = changes.filter(({ before, task }) => before.turn !== task.progress.turn);
     for (const mergeQueue of new Set(stirred.flatMap(({ plan }) => plan.mergeQueue ?? []))) {
       const head = await this.tasks.loadQueueHead(this.tx, mergeQueue);
@@ -149,7 +154,17 @@ export class Cascade {
     return happenings;
   }
 
+  private async releaseAgents(): Promise<void> {
+    for (const [name, agent] of [...this.agentsToReview].sort(([a], [b]) => (a < b ? -1 : 1))) {
+      // Its last two tasks may end at once in different plans, and each would see the other as open.
+      await this.tx.lock(`agent ${name}`);
+      if (!(await this.tasks.hasWorkLeft(this.tx, agent.projectId, agent.agentId)))
+        this.events.push({ type: 'agent.released', projectId: agent.projectId, data: agent });
+    }
+  }
+
   private async review(plan: PlanRecord): Promise<void> {
+    if (isPool(plan)) return;
     const status = planStatusFor(plan, await this.plans.taskStatuses(this.tx, plan.id));
     if (status === plan.status) return;
     const data = await this.plans.setStatus(this.tx, plan.id, status);

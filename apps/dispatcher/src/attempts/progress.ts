@@ -1,4 +1,15 @@
-import type { Demands, EventData, Failure, FinalOutcome, Stage, Task } from '@muster/contracts';
+import type {
+  Demands,
+  EventData,
+  Failure,
+  FinalOutcome,
+  RunResult,
+  Stage,
+  Task,
+  TaskGate,
+} from '@muster/contracts';
+
+export type RunStage = Exclude<Stage, 'approval'>;
 
 /** Where a task stands. `advance` is the only thing that changes it. */
 export interface Progress extends Pick<
@@ -14,7 +25,28 @@ export interface Progress extends Pick<
   | 'error'
   | 'startedAt'
   | 'completedAt'
+  | 'assignedTo'
+  | 'claimedBy'
+  | 'claimedAt'
+  | 'isAttached'
 > {
+  /** What sets it going once it is unblocked. One that was assigned by hand is in progress from then on. */
+  starts: 'by-itself' | 'as-assigned' | 'when-taken';
+  /** It waits to be claimed or assigned, and for nothing else. */
+  isPooled: boolean;
+  /** `runId` is the run that holds it, if one does. `awaitedTimerId` ends it. */
+  claim: { id: string; runId?: string; expiresAt: string } | null;
+  /** The claim whose holder completed or failed it, and may say so again. */
+  settledClaimId: string | null;
+  /** Whether only its checks and merge remain. `overtaken`: it has waited for other tasks since. */
+  work: 'open' | 'done' | 'overtaken' | 'done-by-hand';
+  /** What its own agent has said of it. It counts when that agent's run ends. */
+  verdict: { summary: string } | { error: string } | null;
+  /** How many agents in a row have set another to work to bring it about. */
+  round: number;
+  awaitedApproval: { id: string; gate: TaskGate['operation'] } | null;
+  /** The gates that a person has opened: for this assignee, and for this attempt's work. */
+  cleared: { start: boolean; merge: boolean };
   /** Each way of going round again has its own bound. `repeats` counts for the current stage. */
   used: { retries: number; sendBacks: number; repairs: number; repeats: number };
   /** The run that is awaited, and the version of the last event seen of it. Any other run's events are stale. */
@@ -40,15 +72,42 @@ export interface Feedback {
 
 /** The fixed facts about a task that decide its way. */
 export interface Rules {
-  stages: Stage[];
+  stages: RunStage[];
   retries: number;
+  approval?: 'before' | 'before-merge' | 'none';
   /** For a checkpoint: how many repair tasks it may start. */
   repairs: number;
 }
 
+/** What a person or an agent asks of a task. It can be refused. */
+export type TaskRequest =
+  /** `now` and `later` stop the attempt under way; `unchanged` only changes the name on the task. */
+  | { type: 'assign'; assignee: string | null; start: 'now' | 'later' | 'unchanged'; round?: number }
+  | { type: 'reopen' }
+  | { type: 'claim'; claimId: string; claimant: string; seconds: number; renews: boolean; runId?: string }
+  /** A person's word, without a claim, overrules a claim only if `overrules` is set. */
+  | { type: 'complete'; claimId?: string; result: RunResult; overrules?: boolean }
+  | { type: 'fail'; claimId?: string; error: string; overrules?: boolean }
+  | { type: 'attach' }
+  | { type: 'hand-back'; work: Partial<RunResult> }
+  | { type: 'cancel' }
+  | { type: 'retry' };
+
 export type TaskEvent =
+  | TaskRequest
   | { type: 'unblocked' }
-  | { type: 'run-moved'; runId: string; version: number; isRunning: boolean; waitingFor: string | null }
+  | { type: 'dependency-added' }
+  | {
+      type: 'run-moved';
+      runId: string;
+      version: number;
+      isRunning: boolean;
+      waitingFor: string | null;
+      runnerId?: string;
+    }
+  | { type: 'claimant-ended'; runId: string }
+  | { type: 'approval-answered'; approvalId: string; denial: string | null }
+  | { type: 'assignee-retired'; agentId: string; heirId: string | null }
   | {
       type: 'run-finished';
       runId: string;
@@ -58,15 +117,18 @@ export type TaskEvent =
   | { type: 'timer-fired'; timerId: string }
   | { type: 'turn-granted' }
   | { type: 'dependency-stopped'; key: string; status: 'failed' | 'cancelled' }
-  | { type: 'covered-by-checkpoint' }
-  | { type: 'cancel' }
-  | { type: 'retry'; isUnblocked: boolean };
+  | { type: 'covered-by-checkpoint' };
+
+export type EventOf<Type extends TaskEvent['type']> = Extract<TaskEvent, { type: Type }>;
 
 export type Effect =
-  | { type: 'start-run'; runId: string; stage: Stage; follows?: string }
+  | { type: 'start-run'; runId: string; stage: RunStage; follows?: string }
   | { type: 'withdraw-run'; runId: string }
   | { type: 'set-timer'; timerId: string; seconds: number }
   | { type: 'release-workspace'; attempt: number }
+  | { type: 'ask-approval'; approvalId: string; gate: TaskGate['operation'] }
+  | { type: 'withdraw-approval'; approvalId: string }
+  | { type: 'tell-agent'; agentId: string; action: EventData<'task.assigned'>['action'] }
   | { type: 'add-repair'; failure: Failure };
 
 export function initialProgress(doneAt: string | null): Progress {
@@ -82,6 +144,19 @@ export function initialProgress(doneAt: string | null): Progress {
     error: null,
     startedAt: null,
     completedAt: doneAt,
+    assignedTo: null,
+    claimedBy: null,
+    claimedAt: null,
+    isAttached: false,
+    starts: 'by-itself',
+    isPooled: false,
+    claim: null,
+    settledClaimId: null,
+    work: 'open',
+    verdict: null,
+    round: 0,
+    awaitedApproval: null,
+    cleared: { start: false, merge: false },
     used: { retries: 0, sendBacks: 0, repairs: 0, repeats: 0 },
     awaitedRun: null,
     awaitedTimerId: null,

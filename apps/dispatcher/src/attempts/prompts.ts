@@ -57,8 +57,33 @@ function feedbackSection({ stage, failure, commit }: Feedback, hasRepository: bo
   ];
 }
 
+/** What is said of a task that was added by itself, and not in a plan file. */
+export interface Brief {
+  description?: string;
+  relevantFiles?: string[];
+  additionalContext?: string;
+}
+
+function briefSection({
+  id,
+  title,
+  description,
+  relevantFiles = [],
+  additionalContext,
+}: TaskBrief): string[] {
+  return [
+    `## Task ${id}: ${title}`,
+    ...(description ? [description] : []),
+    ...(relevantFiles.length > 0 ? ['## Relevant files', fenced(relevantFiles.join('\n'))] : []),
+    ...(additionalContext ? ['## Context', additionalContext] : []),
+  ];
+}
+
+type TaskBrief = Brief & { id: string; title: string };
+
 export interface PromptParts {
-  prompt: string;
+  prompt: string | undefined;
+  brief?: TaskBrief;
   checks: string[];
   dependencies: DependencyResult[];
   feedback: Feedback | null;
@@ -68,13 +93,15 @@ export interface PromptParts {
 /** The task's own prompt, followed by what the agent should know besides. */
 export function composePrompt({
   prompt,
+  brief,
   checks,
   dependencies,
   feedback,
   hasRepository,
 }: PromptParts): string {
   return [
-    prompt,
+    prompt ?? 'Carry out this task. When it is done, end your turn with a summary of what you did.',
+    ...(brief ? briefSection(brief) : []),
     ...dependenciesSection(dependencies),
     ...(checks.length > 0
       ? ['## The work is accepted when each of these commands exits 0', fenced(checks.join('\n'))]

@@ -1,8 +1,10 @@
-import type { Stage } from '@muster/contracts';
-import type { Effect, Progress, Rules } from './progress';
+import { LIMITS, type TaskGate, type TaskStatus } from '@muster/contracts';
+import type { Effect, Progress, Rules, RunStage } from './progress';
 
 export interface Surroundings {
   rules: Rules;
+  /** How many of the tasks that it waits for are not completed. */
+  unmet: number;
   now: string;
   newId: () => string;
 }
@@ -20,23 +22,119 @@ export function after(effects: Effect[], step: Step): Step {
   return { progress: step.progress, effects: [...effects, ...step.effects] };
 }
 
-export function beginAttempt(progress: Progress, world: Surroundings): Step {
-  const [first] = world.rules.stages;
-  if (!first) return finish(progress, 'completed', world);
-  const fresh: Progress = {
+/** The stage whose run is the task's own: its result is the task's. */
+export function workStageOf({ stages }: Rules): RunStage {
+  return stages.includes('execute') ? 'execute' : (stages[0] as RunStage);
+}
+
+export function hasChanges({ result }: Progress): boolean {
+  return result?.commit !== result?.baseCommit;
+}
+
+export function statusWhileQueued({ starts }: Progress): TaskStatus {
+  return starts === 'as-assigned' ? 'in-progress' : 'available';
+}
+
+/** Drops whatever the task waits for. A run takes a moment to die, so it stays awaited and nothing starts beside it. */
+export function halt(progress: Progress): Step {
+  const { stage, awaitedRun, awaitedApproval } = progress;
+  const effects = releaseWorkspace(progress);
+  if (awaitedRun && stage) effects.unshift({ type: 'withdraw-run', runId: awaitedRun.id });
+  if (awaitedApproval) effects.push({ type: 'withdraw-approval', approvalId: awaitedApproval.id });
+  const idle = {
+    stage: null,
+    awaitedTimerId: null,
+    awaitedApproval: null,
+    turn: null,
+    claim: null,
+    verdict: null,
+  };
+  return { progress: { ...progress, ...idle, isPooled: false, waitingFor: null }, effects };
+}
+
+/** Halts the task, and goes on from `changes`. */
+export function restart(progress: Progress, changes: Partial<Progress>, world: Surroundings): Step {
+  const halted = halt(progress);
+  return after(halted.effects, proceed({ ...halted.progress, ...changes }, world));
+}
+
+/** What comes next for a task that is in no stage. Every start leads through here, so none can bypass a rule. */
+export function proceed(before: Progress, world: Surroundings): Step {
+  const { rules, unmet } = world;
+  const progress: Progress = { ...before, isPooled: false };
+  const wait = (status: TaskStatus, waitingFor: string | null): Progress => ({
     ...progress,
-    status: 'available',
+    status,
+    waitingFor,
+    turn: null,
+  });
+  const status = progress.status === 'in-progress' ? progress.status : statusWhileQueued(progress);
+
+  if (unmet > 0 && !progress.isAttached) return only(wait('blocked', null));
+  if (progress.awaitedRun) return only(wait(status, 'Its earlier run to stop.'));
+  if (progress.isAttached) return only(wait('in-progress', 'The person who has attached to it.'));
+  if (progress.work !== 'open') return resumeAtChecks({ ...progress, status: 'in-progress' }, world);
+
+  const unclaimed = { claimedBy: null, claimedAt: null };
+  if (progress.starts === 'when-taken') {
+    const taker = progress.assignedTo ? `${progress.assignedTo} to take it up.` : 'A claim or an assignment.';
+    return only({ ...wait(status, taker), ...unclaimed, isPooled: true, result: null });
+  }
+  if (progress.round > LIMITS.rounds || (rules.approval === 'before' && !progress.cleared.start))
+    return askApproval({ ...progress, status: statusWhileQueued(progress) }, 'start_task', world);
+  const fresh = { ...newAttempt(progress), ...unclaimed, status: statusWhileQueued(progress) };
+  const [first] = rules.stages;
+  return first ? startStage(fresh, first, world) : land({ ...fresh, attempts: progress.attempts }, world);
+}
+
+export function newAttempt(progress: Progress): Progress {
+  return {
+    ...progress,
     attempts: progress.attempts + 1,
     used: { ...progress.used, repeats: 0 },
+    cleared: { ...progress.cleared, merge: false },
     stageRunId: null,
     verified: false,
     result: null,
     workedAt: null,
   };
-  return startStage(fresh, first, world);
 }
 
-export function startStage(progress: Progress, stage: Stage, world: Surroundings): Step {
+function resumeAtChecks(progress: Progress, world: Surroundings): Step {
+  const { stages } = world.rules;
+  // Its own commit lacks the work that it waited for. The merge runs the same checks on the two together.
+  if (progress.work === 'overtaken' && hasChanges(progress)) return land(progress, world);
+  const needsBranch = stages.includes('branch') && stages.includes('verify') && !progress.result?.commit;
+  return needsBranch ? startStage(progress, 'branch', world) : checkWork(progress, world);
+}
+
+export function checkWork(progress: Progress, world: Surroundings): Step {
+  return world.rules.stages.includes('verify')
+    ? startStage(progress, 'verify', world)
+    : land(progress, world);
+}
+
+/** What follows the checks. With no repository, `before-merge` holds back the task's completion. */
+export function land(progress: Progress, world: Surroundings): Step {
+  const { stages, approval } = world.rules;
+  const merges = stages.includes('merge');
+  if (merges && !hasChanges(progress)) return finish(progress, 'completed', world);
+  if (approval === 'before-merge' && !progress.cleared.merge)
+    return askApproval({ ...progress, status: 'in-progress' }, 'merge_task', world);
+  return merges ? startStage(progress, 'merge', world) : finish(progress, 'completed', world);
+}
+
+/** A person may take days, so the task gives up its turn in the merge queue. */
+function askApproval(progress: Progress, gate: TaskGate['operation'], world: Surroundings): Step {
+  const id = world.newId();
+  const waitingFor = `A person's approval to ${gate === 'start_task' ? 'start' : 'merge'}. See "muster approvals".`;
+  return {
+    progress: { ...progress, stage: 'approval', turn: null, awaitedApproval: { id, gate }, waitingFor },
+    effects: [{ type: 'ask-approval', approvalId: id, gate }],
+  };
+}
+
+export function startStage(progress: Progress, stage: RunStage, world: Surroundings): Step {
   if (stage === 'merge' && progress.turn !== 'held') {
     return only({
       ...progress,
@@ -47,41 +145,33 @@ export function startStage(progress: Progress, stage: Stage, world: Surroundings
     });
   }
   const runId = world.newId();
+  const follows = stage === 'execute' ? null : progress.stageRunId;
   return {
     progress: {
       ...progress,
       stage,
       waitingFor: null,
-      runId: stage === world.rules.stages[0] ? runId : progress.runId,
+      runId: stage === workStageOf(world.rules) ? runId : progress.runId,
       stageRunId: runId,
       awaitedRun: { id: runId, version: 0 },
     },
-    effects: [{ type: 'start-run', runId, stage, follows: progress.stageRunId ?? undefined }],
+    effects: [{ type: 'start-run', runId, stage, follows: follows ?? undefined }],
   };
 }
 
 export function releaseWorkspace({ attempts, stage }: Progress): Effect[] {
-  return stage ? [{ type: 'release-workspace', attempt: attempts }] : [];
+  return stage && attempts > 0 ? [{ type: 'release-workspace', attempt: attempts }] : [];
 }
 
 export function finish(
-  progress: Progress,
+  before: Progress,
   status: 'completed' | 'failed' | 'cancelled',
   world: Surroundings,
 ): Step {
+  const { progress, effects } = halt(before);
+  const error = status === 'failed' ? progress.error : null;
   return {
-    progress: {
-      ...progress,
-      status,
-      stage: null,
-      waitingFor: null,
-      error: status === 'failed' ? progress.error : null,
-      completedAt: world.now,
-      awaitedRun: null,
-      awaitedTimerId: null,
-      turn: null,
-      isCancelling: false,
-    },
-    effects: releaseWorkspace(progress),
+    progress: { ...progress, status, error, completedAt: world.now, isCancelling: false, isAttached: false },
+    effects,
   };
 }

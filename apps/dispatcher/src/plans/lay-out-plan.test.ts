@@ -16,10 +16,10 @@ test('defaults fill in what a task leaves unset', () => {
     ],
   });
   expect(a).toMatchObject({
-    outline: { agent: null },
+    progress: { assignedTo: null },
     spec: { stages: ['execute', 'verify'], retries: 0, env: { A: '1', B: '2' } },
   });
-  expect(b).toMatchObject({ outline: { agent: 'writer' }, spec: { stages: ['execute'], retries: 2 } });
+  expect(b).toMatchObject({ progress: { assignedTo: 'writer' }, spec: { stages: ['execute'], retries: 2 } });
   expect(c.spec.retries).toBe(0);
 });
 

@@ -12,7 +12,7 @@ export interface PlanLayout {
   links: TaskLink[];
 }
 
-const FINAL_CHECKPOINT = 'muster:final';
+export const FINAL_CHECKPOINT = 'muster:final';
 
 function repairerOf({ repair, defaults, tasks }: PlanFile): PlanSettings['repairer'] {
   if (repair?.command) return { command: repair.command };
@@ -34,6 +34,7 @@ function recordOf(projectId: string, file: PlanFile): PlanRecord {
       origin,
       repository: url ? { url, base, branch, setup, copy } : undefined,
       defaults,
+      checks: file.verify,
       repairer: repairerOf(file),
     },
     file: origin?.file ?? null,
@@ -48,6 +49,8 @@ export function layOutPlan(projectId: string, file: PlanFile): PlanLayout {
   const plan = recordOf(projectId, file);
   const waitsFor = new Map(planGraph(file).map((node) => [node.key, node.waitsFor]));
   const byKey = new Map(file.tasks.map((task) => [task.id, workTask(plan, task)]));
+  for (const { outline } of byKey.values())
+    outline.parentTaskId = outline.parent === null ? null : (byKey.get(outline.parent)?.id ?? null);
   const isOpen = (key: string): boolean => byKey.get(key)?.progress.status !== 'completed';
 
   const checks = {

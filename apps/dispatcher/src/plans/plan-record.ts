@@ -1,10 +1,13 @@
 import type { PlanFile, PlanStatus, Submission } from '@muster/contracts';
+import { createHash } from 'node:crypto';
 
 /** What a plan's tasks share. */
 export interface PlanSettings {
   origin?: Submission;
   repository?: { url: string; base?: string; branch: string; setup: string[]; copy: string[] };
   defaults: NonNullable<PlanFile['defaults']>;
+  /** The plan's own checks. */
+  checks?: string[];
   /** What repairs a red checkpoint. */
   repairer?: { command: string } | { agent?: string };
 }
@@ -19,4 +22,20 @@ export interface PlanRecord {
   mergeQueue: string | null;
   status: PlanStatus;
   cancelRequested: boolean;
+}
+
+export function poolIdOf(projectId: string): string {
+  const digits = createHash('sha256').update(`pool ${projectId}`).digest('hex');
+  return digits.replace(/^(.{8})(.{4})(.{4})(.{4})(.{12}).*/, '$1-$2-$3-$4-$5');
+}
+
+export function isPool({ id, projectId }: Pick<PlanRecord, 'id' | 'projectId'>): boolean {
+  return id === poolIdOf(projectId);
+}
+
+/** Tasks outside any plan belong to one that never ends and is never shown. It gives them a lock and a merge queue. */
+export function poolOf(projectId: string): PlanRecord {
+  const id = poolIdOf(projectId);
+  const unset = { settings: { defaults: {} }, file: null, cancelRequested: false };
+  return { id, projectId, name: 'pool', mergeQueue: id, status: 'running', ...unset };
 }

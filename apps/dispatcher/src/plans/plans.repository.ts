@@ -1,7 +1,7 @@
 import type { Input, Page, PlanStatus, PlanSummary, TaskStatus } from '@muster/contracts';
 import { conditions, type Sql, toPage, type Transaction, uuidRange } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import type { PlanRecord } from './plan-record';
+import { isPool, type PlanRecord } from './plan-record';
 
 const COUNTED = "FROM tasks WHERE plan_id = plans.id AND kind IN ('task', 'repair')";
 const SUMMARY = `id, project_id, name, status, settings->'repository'->>'url' AS repo,
@@ -10,13 +10,13 @@ const SUMMARY = `id, project_id, name, status, settings->'repository'->>'url' AS
 
 @Injectable()
 export class PlansRepository {
-  async insert(
-    tx: Transaction,
-    { id, projectId, name, settings, file, mergeQueue }: PlanRecord,
-  ): Promise<void> {
+  /** A pool that exists is left as it is. */
+  async insert(tx: Transaction, plan: PlanRecord): Promise<void> {
+    const { id, projectId, name, settings, file, mergeQueue } = plan;
     await tx.query(
-      'INSERT INTO plans (id, project_id, name, settings, file, merge_queue) VALUES ($1, $2, $3, $4, $5, $6)',
-      [id, projectId, name, settings, file, mergeQueue],
+      `INSERT INTO plans (id, project_id, name, settings, file, merge_queue, is_pool)
+       VALUES ($1, $2, $3, $4, $5, $6, $7) ON CONFLICT DO NOTHING`,
+      [id, projectId, name, settings, file, mergeQueue, isPool(plan)],
     );
   }
 
@@ -40,7 +40,7 @@ export class PlansRepository {
 
   async findSummary(sql: Sql, projectId: string, planId: string): Promise<PlanSummary | undefined> {
     const [summary] = await sql.query<PlanSummary>(
-      `SELECT ${SUMMARY} FROM plans WHERE id = $1 AND project_id = $2`,
+      `SELECT ${SUMMARY} FROM plans WHERE id = $1 AND project_id = $2 AND NOT is_pool`,
       [planId, projectId],
     );
     return summary;
@@ -58,7 +58,7 @@ export class PlansRepository {
       'seq <': cursor,
     });
     const rows = await sql.query<PlanSummary & { seq: number }>(
-      `SELECT seq, ${SUMMARY} FROM plans WHERE ${where} ORDER BY seq DESC LIMIT $${parameters.length + 1}`,
+      `SELECT seq, ${SUMMARY} FROM plans WHERE ${where} AND NOT is_pool ORDER BY seq DESC LIMIT $${parameters.length + 1}`,
       [...parameters, limit + 1],
     );
     return toPage(rows, limit, ({ seq, ...summary }) => summary);

@@ -18,14 +18,15 @@ import {
 } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { AttemptsService } from '../attempts/attempts.service';
+import { ShownTasksRepository } from '../tasks/shown-tasks.repository';
 import { TasksRepository } from '../tasks/tasks.repository';
 import { layOutPlan } from './lay-out-plan';
-import type { PlanRecord } from './plan-record';
+import { isPool, type PlanRecord } from './plan-record';
 import { PlansRepository } from './plans.repository';
 
 type PlanAddress = Input<'getPlan'>;
 
-function noSuchPlan({ projectId, planId }: PlanAddress): MusterError {
+export function noSuchPlan({ projectId, planId }: PlanAddress): MusterError {
   return new MusterError('not_found', `The project "${projectId}" has no plan ${planId}.`);
 }
 
@@ -41,6 +42,7 @@ export class PlansService {
     private readonly database: Database,
     private readonly plans: PlansRepository,
     private readonly tasks: TasksRepository,
+    private readonly shown: ShownTasksRepository,
     private readonly attempts: AttemptsService,
     private readonly idempotency: Idempotency,
     private readonly outbox: Outbox,
@@ -68,7 +70,7 @@ export class PlansService {
   async get(address: PlanAddress): Promise<Plan> {
     // In this order, a plan never reads as finished beside tasks that read as unfinished.
     const summary = await this.summary(this.database, address);
-    const all = await this.tasks.listOfPlan(this.database, address.planId);
+    const all = await this.shown.listOfPlan(this.database, address.planId);
     const isWork = ({ kind }: Task): boolean => kind === 'task' || kind === 'repair';
     return { ...summary, tasks: all.filter(isWork), steps: all.filter((task) => !isWork(task)) };
   }
@@ -115,7 +117,7 @@ export class PlansService {
       const stopped = await this.tasks.loadByStatus(tx, plan.id, ['failed', 'cancelled', 'blocked']);
       await this.attempts.tell(
         tx,
-        stopped.map((task) => ({ task, event: { type: 'retry', isUnblocked: task.unmet === 0 } })),
+        stopped.map((task) => ({ task, event: { type: 'retry' } })),
         [plan.id],
       );
     });
@@ -128,7 +130,7 @@ export class PlansService {
     await this.database.transaction(async (tx) => {
       await this.plans.lock(tx, [address.planId]);
       const plan = await this.plans.find(tx, address.planId);
-      if (plan?.projectId !== address.projectId) throw noSuchPlan(address);
+      if (plan?.projectId !== address.projectId || isPool(plan)) throw noSuchPlan(address);
       await action(tx, plan);
     });
     return this.get(address);

@@ -1,5 +1,14 @@
 import type { Feature } from '@muster/platform';
+import { LinksRepository } from './links.repository';
+import { ShownTasksRepository } from './shown-tasks.repository';
+import { TaskGraphService } from './task-graph.service';
+import { TaskPool } from './task-pool.migration';
 import { TasksController } from './tasks.controller';
 import { TasksRepository } from './tasks.repository';
+import { TasksService } from './tasks.service';
 
-export const tasksFeature: Feature = { controllers: [TasksController], providers: [TasksRepository] };
+export const tasksFeature: Feature = {
+  controllers: [TasksController],
+  providers: [TasksRepository, ShownTasksRepository, LinksRepository, TaskGraphService, TasksService],
+  migrations: [TaskPool],
+};

@@ -1,19 +1,21 @@
 import {
   DEFAULT_RETRIES,
   type Failure,
+  HUMAN,
   mergeDemands,
   type PlanCheckpoint,
   type PlanTask,
   PRIORITIES,
-  type Stage,
   type TaskKind,
 } from '@muster/contracts';
 import { taskTitle } from '@muster/plans';
 import { randomUUID } from 'node:crypto';
-import { initialProgress } from '../attempts/progress';
+import { initialProgress, type RunStage } from '../attempts/progress';
 import { repairPrompt } from '../attempts/prompts';
 import type { PlanRecord } from '../plans/plan-record';
 import type { TaskRecord, TaskSpec } from './task-record';
+
+export const BRANCH_TASK = 'muster:branch';
 
 function recordOf(plan: PlanRecord, kind: TaskKind, task: PlanTask, own: Partial<TaskSpec>): TaskRecord {
   const { defaults } = plan.settings;
@@ -28,8 +30,10 @@ function recordOf(plan: PlanRecord, kind: TaskKind, task: PlanTask, own: Partial
       title: taskTitle(task),
       dependsOn: [...new Set(task.dependsOn)],
       parent: task.parent ?? null,
+      parentTaskId: null,
       priority: task.priority ?? PRIORITIES.normal,
-      agent: task.prompt ? (task.agent ?? defaults.agent ?? null) : null,
+      urgency: task.urgency ?? 'normal',
+      createdBy: HUMAN,
     },
     spec: {
       stages: [],
@@ -41,31 +45,44 @@ function recordOf(plan: PlanRecord, kind: TaskKind, task: PlanTask, own: Partial
       ...own,
     },
     unmet: 0,
-    progress: initialProgress(task.done ? now : null),
+    progress: {
+      ...initialProgress(task.done ? now : null),
+      assignedTo: task.prompt ? (task.agent ?? defaults.agent ?? null) : null,
+    },
     version: 1,
     createdAt: now,
   };
 }
 
-export function workTask(plan: PlanRecord, task: PlanTask, kind: TaskKind = 'task'): TaskRecord {
+/** A task that a command, an agent or a claimant carries out. */
+export function executedTask(plan: PlanRecord, task: PlanTask, kind: TaskKind = 'task'): TaskRecord {
   const { defaults, repository } = plan.settings;
   const { command, prompt } = task;
-  const timeoutSeconds = task.timeout ?? defaults.timeout;
-  if (!command && !prompt) {
-    // A parent with no work of its own. Its children have run the default checks.
-    const verify = task.verify ?? [];
-    return recordOf(plan, kind, task, {
-      verify,
-      timeoutSeconds,
-      stages: verify.length > 0 ? ['verify'] : [],
-    });
-  }
   const verify = task.verify ?? defaults.verify ?? [];
-  const stages: Stage[] = ['execute'];
+  const stages: RunStage[] = ['execute'];
   if (verify.length > 0) stages.push('verify');
   if (repository) stages.push('merge');
-  const retries = task.retries ?? defaults.retries ?? DEFAULT_RETRIES[prompt ? 'prompt' : 'command'];
-  return recordOf(plan, kind, task, { command, prompt, verify, stages, retries, timeoutSeconds });
+  return recordOf(plan, kind, task, {
+    command,
+    prompt,
+    verify,
+    stages,
+    retries: task.retries ?? defaults.retries ?? DEFAULT_RETRIES[command ? 'command' : 'prompt'],
+    timeoutSeconds: task.timeout ?? defaults.timeout,
+    approval: task.approval ?? defaults.approval,
+  });
+}
+
+export function workTask(plan: PlanRecord, task: PlanTask): TaskRecord {
+  if (task.command || task.prompt) return executedTask(plan, task);
+  // A parent with no work of its own. Its children have met the default checks and approvals.
+  const verify = task.verify ?? [];
+  return recordOf(plan, 'task', task, {
+    verify,
+    timeoutSeconds: task.timeout ?? plan.settings.defaults.timeout,
+    stages: verify.length > 0 ? ['verify'] : [],
+    approval: task.approval,
+  });
 }
 
 /** With no checks it only holds back the tasks behind it. It is urgent because they all wait for it. */
@@ -89,7 +106,7 @@ export function checkpointTask(
 }
 
 export function branchTask(plan: PlanRecord, branch: string): TaskRecord {
-  const task = { id: 'muster:branch', title: `Make the branch ${branch}` };
+  const task = { id: BRANCH_TASK, title: `Make the branch ${branch}` };
   return recordOf(plan, 'branch', task, { stages: ['branch'] });
 }
 
@@ -103,5 +120,5 @@ export function repairTask(plan: PlanRecord, checkpoint: TaskRecord, failure: Fa
     priority: PRIORITIES.urgent,
     ...work,
   };
-  return workTask(plan, task, 'repair');
+  return executedTask(plan, task, 'repair');
 }

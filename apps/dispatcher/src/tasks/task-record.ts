@@ -1,14 +1,19 @@
-import type { Demands, Task, TaskKind } from '@muster/contracts';
+import { type Demands, type Task, type TaskKind, uuidSchema } from '@muster/contracts';
 import type { Progress, Rules } from '../attempts/progress';
+import type { Brief } from '../attempts/prompts';
+import { type PlanRecord, type PlanSettings, poolIdOf } from '../plans/plan-record';
 
 /** What a task is to do. It never changes, and can be large. */
 export interface TaskSpec extends Rules {
   command?: string;
   prompt?: string;
+  brief?: Brief;
   verify: string[];
   demands: Demands;
   env?: Record<string, string>;
   timeoutSeconds?: number;
+  /** Where a task of the pool works. A plan says it for all of its own. */
+  home?: Pick<PlanSettings, 'origin' | 'repository'>;
 }
 
 export interface TaskRecord {
@@ -17,7 +22,10 @@ export interface TaskRecord {
   planId: string;
   key: string;
   kind: TaskKind;
-  outline: Pick<Task, 'title' | 'dependsOn' | 'parent' | 'priority' | 'agent'>;
+  outline: Pick<
+    Task,
+    'title' | 'dependsOn' | 'parent' | 'parentTaskId' | 'priority' | 'urgency' | 'createdBy'
+  >;
   spec: TaskSpec;
   /** How many of the tasks that it waits for are not completed. */
   unmet: number;
@@ -28,7 +36,19 @@ export interface TaskRecord {
 
 export type ShownTask = Omit<TaskRecord, 'spec'>;
 
-/** Leaves out the bookkeeping that only the dispatcher needs. */
+export function isUuid(reference: string): boolean {
+  return uuidSchema.safeParse(reference).success;
+}
+
+export function defaultKeyOf(taskId: string): string {
+  return taskId.slice(0, 8);
+}
+
+export function settingsOf({ settings }: PlanRecord, { spec }: TaskRecord): PlanSettings {
+  return spec.home ? { ...settings, ...spec.home } : settings;
+}
+
+/** Field by field, so that the dispatcher's bookkeeping, and a claim's id with it, stays here. */
 export function toTask({
   id,
   projectId,
@@ -40,7 +60,13 @@ export function toTask({
   version,
   createdAt,
 }: ShownTask): Task {
-  const { used, awaitedRun, awaitedTimerId, turn, queuedAt, isCancelling, workedAt, feedback, ...shown } =
-    progress;
-  return { id, projectId, planId, key, kind, ...outline, ...shown, version, createdAt };
+  const { status, attempts, stage, waitingFor, runId, stageRunId, verified, result, error } = progress;
+  const { assignedTo, claimedBy, claimedAt, claim, isPooled, isAttached, startedAt, completedAt } = progress;
+  return {
+    ...{ id, projectId, planId: planId === poolIdOf(projectId) ? null : planId, key, kind, ...outline },
+    ...{ status, attempts, stage, waitingFor, runId, stageRunId, verified, result, error },
+    ...{ assignedTo, assignee: assignedTo, agent: assignedTo, isAvailable: isPooled && !assignedTo },
+    ...{ claimedBy, claimedAt, claimExpiresAt: claim?.expiresAt ?? null, isAttached },
+    ...{ version, createdAt, startedAt, completedAt },
+  };
 }

@@ -1,24 +1,55 @@
-import { type Input, MusterError, operations, type Page, type Task } from '@muster/contracts';
-import { Database, Handles } from '@muster/platform';
+import {
+  type Input,
+  internalOperations,
+  operations,
+  type Output,
+  type Page,
+  type ParsedInputOf,
+  type Task,
+  type TaskDetail,
+} from '@muster/contracts';
+import { Database, Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
-import { TasksRepository } from './tasks.repository';
+import type { Addition } from './added-task';
+import { ShownTasksRepository } from './shown-tasks.repository';
+import type { ChangeRequest } from './task-requests';
+import { TasksService } from './tasks.service';
 
 @Controller()
 export class TasksController {
   constructor(
     private readonly database: Database,
-    private readonly tasks: TasksRepository,
+    private readonly shown: ShownTasksRepository,
+    private readonly tasks: TasksService,
   ) {}
 
-  @Handles(operations.listTasks)
-  list(input: Input<'listTasks'>): Promise<Page<Task>> {
-    return this.tasks.list(this.database, input);
+  @Handles(internalOperations.storeTasks)
+  async add(input: Addition, request: RequestContext): Promise<{ tasks: TaskDetail[] }> {
+    return { tasks: await this.tasks.add(input, request) };
   }
 
-  @Handles(operations.getTask)
-  async get(input: Input<'getTask'>): Promise<Task> {
-    const task = await this.tasks.find(this.database, input);
-    if (task) return task;
-    throw new MusterError('not_found', `The project "${input.projectId}" has no task ${input.taskId}.`);
+  @Handles(internalOperations.changeTask)
+  change(input: ChangeRequest, request: RequestContext): Promise<TaskDetail> {
+    return this.tasks.change(input, request);
+  }
+
+  @Handles(internalOperations.readTask)
+  read(input: ParsedInputOf<typeof internalOperations.readTask>): Promise<TaskDetail> {
+    return this.tasks.read(input.projectId, input.reference, input.planId);
+  }
+
+  @Handles(internalOperations.readTasks)
+  list(input: Input<'listTasks'>): Promise<Page<TaskDetail>> {
+    return this.shown.list(this.database, input);
+  }
+
+  @Handles(operations.searchTasks)
+  search(input: Input<'searchTasks'>): Promise<Page<Task>> {
+    return this.shown.search(this.database, input);
+  }
+
+  @Handles(operations.attachTask)
+  attach(input: Input<'attachTask'>): Promise<Output<'attachTask'>> {
+    return this.tasks.attach(input);
   }
 }

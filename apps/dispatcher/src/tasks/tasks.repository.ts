@@ -1,16 +1,28 @@
-import { groupBy, type Input, type Page, type Task, type TaskStatus } from '@muster/contracts';
-import { type Sql, toPage, type Transaction } from '@muster/platform';
+import { groupBy, HUMAN, type TaskStatus } from '@muster/contracts';
+import type { Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { type DependencyResult, MAX_DEPENDENCIES_TOLD } from '../attempts/prompts';
-import { type ShownTask, type TaskRecord, toTask } from './task-record';
+import { poolIdOf } from '../plans/plan-record';
+import { isUuid, type TaskRecord } from './task-record';
 
 export interface TaskLink {
   taskId: string;
   dependencyId: string;
 }
 
-const SHOWN = 'id, project_id, plan_id, key, kind, outline, unmet, progress, version, created_at';
-const RECORD = `${SHOWN}, spec`;
+interface StoppedTask {
+  key: string;
+  status: 'failed' | 'cancelled';
+}
+
+export interface TaskAddress {
+  planId: string;
+  taskId: string;
+}
+
+export const SHOWN = 'id, project_id, plan_id, key, kind, outline, unmet, progress, version, created_at';
+export const RECORD = `${SHOWN}, spec`;
+const LEFT_TO_AGENT = "project_id = $1 AND progress->>'assignedTo' = $2 AND status <> 'completed'";
 
 @Injectable()
 export class TasksRepository {
@@ -86,6 +98,15 @@ export class TasksRepository {
     );
   }
 
+  async findStoppedDependency(tx: Transaction, taskId: string): Promise<StoppedTask | undefined> {
+    const [stopped] = await tx.query<StoppedTask>(
+      `SELECT key, status FROM task_links JOIN tasks ON id = dependency_id
+       WHERE task_id = $1 AND status IN ('failed', 'cancelled') LIMIT 1`,
+      [taskId],
+    );
+    return stopped;
+  }
+
   /** The tasks before this one, at any depth, whose work no check has covered. */
   loadUnverifiedBefore(tx: Transaction, taskId: string): Promise<TaskRecord[]> {
     return tx.query(
@@ -121,31 +142,48 @@ export class TasksRepository {
     return groupBy(rows, ({ taskId }) => taskId);
   }
 
-  async listOfPlan(sql: Sql, planId: string): Promise<Task[]> {
-    return (
-      await sql.query<ShownTask>(`SELECT ${SHOWN} FROM tasks WHERE plan_id = $1 ORDER BY seq`, [planId])
-    ).map(toTask);
-  }
-
-  async find(sql: Sql, { projectId, taskId }: Input<'getTask'>): Promise<Task | undefined> {
-    const rows = await sql.query<ShownTask>(`SELECT ${SHOWN} FROM tasks WHERE id = $1 AND project_id = $2`, [
-      taskId,
-      projectId,
-    ]);
-    return rows.map(toTask)[0];
-  }
-
-  async list(
-    sql: Sql,
-    { projectId, planId, status, cursor, limit }: Input<'listTasks'>,
-  ): Promise<Page<Task>> {
-    const rows = await sql.query<ShownTask & { seq: number }>(
-      `SELECT seq, ${SHOWN} FROM tasks
-       WHERE project_id = $1 AND kind IN ('task', 'repair') AND seq > $2
-         AND ($3::uuid IS NULL OR plan_id = $3) AND ($4::text IS NULL OR status = $4)
-       ORDER BY seq LIMIT $5`,
-      [projectId, cursor ?? 0, planId, status, limit + 1],
+  /** Tasks of one plan or pool, each named by its id or its key. */
+  loadNamed(tx: Transaction, planId: string, references: string[]): Promise<TaskRecord[]> {
+    return tx.query(
+      `SELECT ${RECORD} FROM tasks WHERE plan_id = $1 AND key = ANY ($2)
+       UNION ALL SELECT ${RECORD} FROM tasks WHERE id = ANY ($3) AND plan_id = $1`,
+      [planId, references, references.filter(isUuid)],
     );
-    return toPage(rows, limit, toTask);
+  }
+
+  /** Where the tasks are that these runs have claimed. */
+  findClaimedBy(tx: Transaction, runIds: string[]): Promise<(TaskAddress & { runId: string })[]> {
+    return tx.query(
+      `SELECT id AS task_id, plan_id, progress->'claim'->>'runId' AS run_id FROM tasks
+       WHERE progress->'claim'->>'runId' = ANY ($1) AND status = 'claimed'`,
+      [runIds],
+    );
+  }
+
+  /** Where an agent's tasks are that are not completed. */
+  findAssignedTo(tx: Transaction, projectId: string, agentId: string): Promise<TaskAddress[]> {
+    return tx.query(`SELECT id AS task_id, plan_id FROM tasks WHERE ${LEFT_TO_AGENT}`, [projectId, agentId]);
+  }
+
+  /** A failed or cancelled task of a plan counts, since retrying the plan needs its agent. */
+  async hasWorkLeft(tx: Transaction, projectId: string, agentId: string): Promise<boolean> {
+    const rows = await tx.query(
+      `SELECT FROM tasks WHERE ${LEFT_TO_AGENT} AND NOT (plan_id = $3 AND status IN ('failed', 'cancelled')) LIMIT 1`,
+      [projectId, agentId, poolIdOf(projectId)],
+    );
+    return rows.length > 0;
+  }
+
+  async count(
+    tx: Transaction,
+    planId: string,
+    statuses: readonly TaskStatus[],
+  ): Promise<{ total: number; byAgents: number }> {
+    const [counts] = await tx.query<{ total: number; byAgents: number }>(
+      `SELECT count(*) AS total, count(*) FILTER (WHERE outline->>'createdBy' <> $3) AS by_agents
+       FROM tasks WHERE plan_id = $1 AND status = ANY ($2) AND kind = 'task'`,
+      [planId, statuses, HUMAN],
+    );
+    return counts ?? { total: 0, byAgents: 0 };
   }
 }

@@ -25,12 +25,12 @@ export const taskEvents = {
   /** The agent's last task has ended. An ephemeral one is then removed. */
   'agent.released': event(agent, 'coordinator'),
   /** Its unfinished tasks go to the heir, or with none back to the pool. */
-  'agent.retired': event(agent.extend({ heirId: slugSchema.nullable() }), 'history'),
+  'agent.retired': event(agent.extend({ heirId: slugSchema.nullable() }), 'history', 'dispatcher'),
 
   'approval.wanted': event(taskGateSchema, 'coordinator'),
   'approvals.withdrawn': event(z.object({ approvalIds: z.array(uuidSchema) }), 'coordinator'),
   /** Approved or denied. */
-  'approval.answered': event(approvalSchema, 'history'),
+  'approval.answered': event(approvalSchema, 'history', 'dispatcher'),
 
   'timer.wanted': event(timer.extend({ dueAt: timestampSchema }), 'scheduler'),
   'timer.fired': event(timer, 'dispatcher'),

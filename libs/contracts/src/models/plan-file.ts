@@ -14,6 +14,7 @@ import {
   slugSchema,
   tagsSchema,
   textSchema,
+  urgencySchema,
 } from './common';
 import { branchNameSchema, copyPatternsSchema, refNameSchema, repositoryUrlSchema } from './repository';
 
@@ -40,6 +41,10 @@ const inheritable = {
   timeout: durationSchema.optional().describe('For the work, and again for its checks. Default: none.'),
   tags: tagsSchema.optional().describe('Tags that the runner must have.'),
   env: environmentSchema.optional().describe('Environment variables for the work and its checks.'),
+  approval: z
+    .enum(['before', 'before-merge', 'none'])
+    .optional()
+    .describe('When a person must agree: before it starts, or before its checked work is merged.'),
 };
 
 export const planTaskSchema = z.strictObject({
@@ -53,6 +58,7 @@ export const planTaskSchema = z.strictObject({
     .describe('A task that finishes after this one, and whose dependencies this one shares.'),
   done: z.boolean().optional().describe('Already finished: it comes in as completed and does not run.'),
   priority: prioritySchema.optional().describe('Higher goes first. Default: normal.'),
+  urgency: urgencySchema.optional().describe('Orders tasks of equal priority, and their approvals.'),
   demands: demandsSchema.optional(),
   ...inheritable,
 });

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { slugSchema, timestampSchema, uuidSchema } from './common';
+import { slugSchema, timestampSchema, urgencySchema, uuidSchema } from './common';
 import { submissionSchema } from './plan-file';
 import { runResultSchema } from './run';
 
@@ -21,7 +21,8 @@ export function isFinished(status: TaskStatus | PlanStatus): boolean {
   return status === 'completed' || status === 'failed' || status === 'cancelled';
 }
 
-export const STAGES = ['branch', 'execute', 'verify', 'merge'] as const;
+/** Each is a run, except `approval`, in which the task waits for a person. */
+export const STAGES = ['approval', 'branch', 'execute', 'verify', 'merge'] as const;
 export type Stage = (typeof STAGES)[number];
 
 /** `branch` makes the plan's branch, `checkpoint` runs the plan's own checks, and `repair` mends a red one. */
@@ -31,15 +32,25 @@ export type TaskKind = (typeof TASK_KINDS)[number];
 export const taskSchema = z.object({
   id: uuidSchema,
   projectId: slugSchema,
-  planId: uuidSchema,
+  planId: uuidSchema.nullable().describe("Null for a task of the project's pool."),
   key: z.string(),
   kind: z.enum(TASK_KINDS),
   title: z.string(),
   status: z.enum(TASK_STATUSES),
   dependsOn: z.array(z.string()).describe('Keys, as the plan states them.'),
-  parent: z.string().nullable(),
+  parent: z.string().nullable().describe('The key of the task that waits for this one as its subtask.'),
+  parentTaskId: uuidSchema.nullable(),
   priority: z.number(),
-  agent: z.string().nullable(),
+  urgency: urgencySchema,
+  createdBy: z.string().describe('An agent, or "human".'),
+  assignedTo: z.string().nullable(),
+  assignee: z.string().nullable().describe('The same as assignedTo.'),
+  agent: z.string().nullable().describe('The same as assignedTo.'),
+  isAvailable: z.boolean().describe('Unblocked, unassigned and waiting to be claimed.'),
+  claimedBy: z.string().nullable().describe('Who took it up: a claimant, its agent, or else its runner.'),
+  claimedAt: timestampSchema.nullable(),
+  claimExpiresAt: timestampSchema.nullable(),
+  isAttached: z.boolean().describe('Paused while a person works on it.'),
   attempts: z.number(),
   stage: z.enum(STAGES).nullable(),
   waitingFor: z.string().nullable().describe('Why it is not moving, in words.'),

@@ -1,3 +1,5 @@
+export * from './task-pool';
+
 export const TASK_TOOLS = [
   'list_available_tasks',
   'get_task',

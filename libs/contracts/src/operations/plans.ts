@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { idPrefixSchema, pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
-import { PLAN_STATUSES, planSchema, planSummarySchema, TASK_STATUSES, taskSchema } from '../models/plan';
+import { PLAN_STATUSES, planSchema, planSummarySchema } from '../models/plan';
 import { planFileSchema } from '../models/plan-file';
 import { declareOperations } from './operation';
 
@@ -48,6 +48,7 @@ export const planOperations = declareOperations({
     service: 'dispatcher',
     method: 'GET',
     path: '/api/plans',
+    narrowedBy: 'projectId',
     role: 'viewer',
     input: z.strictObject({
       projectId: projectId.optional(),
@@ -82,28 +83,5 @@ export const planOperations = declareOperations({
     ...planAction,
     summary: 'Run the failed and cancelled tasks of a plan again. Completed tasks stay completed.',
     path: '/api/projects/:projectId/plans/:planId/retry',
-  },
-  listTasks: {
-    summary: "List a project's tasks, oldest first.",
-    service: 'dispatcher',
-    method: 'GET',
-    path: '/api/projects/:projectId/tasks',
-    role: 'viewer',
-    input: z.strictObject({
-      projectId,
-      planId: uuidSchema.optional(),
-      status: z.enum(TASK_STATUSES).optional(),
-      ...pageQuery,
-    }),
-    output: pageOf(taskSchema),
-  },
-  getTask: {
-    summary: 'Read a task.',
-    service: 'dispatcher',
-    method: 'GET',
-    path: '/api/projects/:projectId/tasks/:taskId',
-    role: 'viewer',
-    input: z.strictObject({ projectId, taskId: uuidSchema }),
-    output: taskSchema,
   },
 });

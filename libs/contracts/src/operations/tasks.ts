@@ -1,5 +1,214 @@
+import { z } from 'zod';
+import { LIMITS } from '../limits';
+import {
+  durationSchema,
+  idPrefixSchema,
+  pageOf,
+  pageQuery,
+  slugSchema,
+  textSchema,
+  uuidSchema,
+} from '../models/common';
+import { TASK_STATUSES, taskSchema } from '../models/plan';
+import { taskKeySchema } from '../models/plan-file';
+import { runResultSchema } from '../models/run';
+import {
+  newTaskSchema,
+  TASK_LIMITS,
+  taskDetailSchema,
+  taskPlacementSchema,
+  taskReferencesSchema,
+  taskStatusSchema,
+  workplaceSchema,
+} from '../models/task-pool';
 import { declareOperations } from './operation';
 
-export const taskOperations = declareOperations({});
+const projectId = slugSchema;
+const address = { projectId, taskId: uuidSchema };
+const TASK = '/api/projects/:projectId/tasks/:taskId';
 
-export const internalTaskOperations = declareOperations({});
+const taskFilter = {
+  planId: uuidSchema.optional(),
+  status: taskStatusSchema.optional(),
+  assignee: slugSchema.optional(),
+  parentTaskId: uuidSchema.optional(),
+  key: taskKeySchema.optional(),
+  available: z
+    .union([z.boolean(), z.stringbool()])
+    .optional()
+    .describe('Only tasks that can be claimed, the most pressing first.'),
+  ...pageQuery,
+};
+const taskAction = {
+  service: 'gateway',
+  method: 'POST',
+  role: 'operator',
+  input: z.strictObject(address),
+  output: taskDetailSchema,
+} as const;
+const claimId = uuidSchema.optional().describe('From the claim. Needed while the task is claimed.');
+const reportSchema = runResultSchema.pick({ filesCreated: true, filesModified: true, filesDeleted: true });
+
+export const taskOperations = declareOperations({
+  createTask: {
+    ...taskAction,
+    summary: 'Add a task. With a command, a prompt or an assignee it runs; otherwise it waits to be claimed.',
+    path: '/api/projects/:projectId/tasks',
+    creates: true,
+    input: z.strictObject({ projectId, ...newTaskSchema.shape, ...taskPlacementSchema.shape }),
+  },
+  listTasks: {
+    summary: "List a project's tasks, oldest first.",
+    service: 'gateway',
+    method: 'GET',
+    path: '/api/projects/:projectId/tasks',
+    role: 'viewer',
+    input: z.strictObject({ projectId, ...taskFilter }),
+    output: pageOf(taskDetailSchema),
+  },
+  searchTasks: {
+    summary: 'Find tasks in all projects by their key or the start of their id, newest first.',
+    service: 'dispatcher',
+    method: 'GET',
+    path: '/api/tasks',
+    narrowedBy: 'projectId',
+    role: 'viewer',
+    input: z.strictObject({
+      projectId: projectId.optional(),
+      planId: uuidSchema.optional(),
+      key: taskKeySchema.optional(),
+      idPrefix: idPrefixSchema.optional(),
+      ...pageQuery,
+    }),
+    output: pageOf(taskSchema),
+  },
+  getTask: { ...taskAction, summary: 'Read a task.', method: 'GET', path: TASK, role: 'viewer' },
+  assignTask: {
+    ...taskAction,
+    summary: 'Assign a task to an agent, which starts on it, or unassign it. The old attempt is stopped.',
+    method: 'PATCH',
+    path: TASK,
+    input: z.strictObject({
+      ...address,
+      assignee: slugSchema.nullable(),
+      status: taskStatusSchema.optional(),
+    }),
+  },
+  claimTask: {
+    ...taskAction,
+    summary: 'Take an available task, or renew a claim on it. Of many claims at once, one wins.',
+    path: `${TASK}/claim`,
+    input: z.strictObject({
+      ...address,
+      claimant: textSchema(LIMITS.key).optional().describe("Default: the name of the caller's token."),
+      claimId: uuidSchema.optional().describe('To renew a claim.'),
+      expiresIn: durationSchema.optional().describe('Default: 15 minutes.'),
+    }),
+    output: taskDetailSchema.extend({ claimId: uuidSchema }),
+  },
+  completeTask: {
+    ...taskAction,
+    summary: 'Say that the work on a task is done. One with checks is completed only once they pass.',
+    path: `${TASK}/complete`,
+    input: z.strictObject({
+      ...address,
+      claimId,
+      summary: z.string().max(LIMITS.summary).default(''),
+      ...reportSchema.shape,
+    }),
+  },
+  failTask: {
+    ...taskAction,
+    summary: 'Give a task up as failed.',
+    path: `${TASK}/fail`,
+    input: z.strictObject({ ...address, claimId, error: textSchema(LIMITS.summary) }),
+  },
+  cancelTask: { ...taskAction, summary: 'Stop a task and cancel it.', path: `${TASK}/cancel` },
+  retryTask: {
+    ...taskAction,
+    summary: 'Start a failed, cancelled or attached task again.',
+    path: `${TASK}/retry`,
+  },
+  addTaskDependency: {
+    ...taskAction,
+    summary: 'Make a task wait for others of its plan or pool. A cycle is refused.',
+    path: `${TASK}/dependencies`,
+    input: z.strictObject({ ...address, dependsOn: taskReferencesSchema }),
+  },
+  attachTask: {
+    ...taskAction,
+    summary:
+      'Pause a task for a person to work on. Ask again until its run has stopped and `workplace` is set.',
+    service: 'dispatcher',
+    path: `${TASK}/attach`,
+    output: z.object({ task: taskSchema, workplace: workplaceSchema.nullable() }),
+  },
+  handBackTask: {
+    ...taskAction,
+    summary: "Give an attached task's work to its checks and its merge.",
+    path: `${TASK}/hand-back`,
+    input: z.strictObject({
+      ...address,
+      ...reportSchema.shape,
+      ...runResultSchema.pick({ commit: true, baseCommit: true }).shape,
+    }),
+  },
+});
+
+/** The run on whose behalf a tool asks. A person has none. */
+const askingRunSchema = z.object({ runId: uuidSchema, name: z.string(), round: z.number() });
+
+const taskChangeSchema = z.discriminatedUnion('type', [
+  z.object({
+    type: z.literal('assign'),
+    assignee: slugSchema.nullable(),
+    status: z.enum(TASK_STATUSES).optional(),
+  }),
+  z.object({
+    type: z.literal('claim'),
+    claimId: uuidSchema,
+    claimant: z.string(),
+    seconds: z.number(),
+    renews: z.boolean(),
+  }),
+  z.object({ type: z.literal('complete'), claimId, result: runResultSchema }),
+  z.object({ type: z.literal('fail'), claimId, error: z.string() }),
+  z.object({ type: z.literal('depend'), dependsOn: z.array(z.string()) }),
+  z.object({ type: z.literal('hand-back'), work: runResultSchema.omit({ summary: true }) }),
+  z.object({ type: z.literal('cancel') }),
+  z.object({ type: z.literal('retry') }),
+]);
+
+/** The tasks that these give lack the project's knowledge, which the gateway fills in. */
+export const internalTaskOperations = declareOperations({
+  storeTasks: {
+    summary: 'Add tasks that the gateway has checked: all of them, or none.',
+    service: 'dispatcher',
+    input: taskPlacementSchema.extend({
+      projectId,
+      tasks: z.array(newTaskSchema).min(1).max(TASK_LIMITS.perCall),
+      repository: z.object({ url: z.string(), base: z.string().optional() }).optional(),
+      by: askingRunSchema.optional(),
+    }),
+    output: z.object({ tasks: z.array(taskDetailSchema) }),
+    timeoutMs: 30_000,
+  },
+  changeTask: {
+    summary: 'Change a task, or say why it cannot be.',
+    service: 'dispatcher',
+    input: z.object({ ...address, change: taskChangeSchema, by: askingRunSchema.optional() }),
+    output: taskDetailSchema,
+  },
+  readTask: {
+    summary: 'Read a task by its id, or by its key in this plan or else in the pool.',
+    service: 'dispatcher',
+    input: z.object({ projectId, reference: z.string(), planId: uuidSchema.optional() }),
+    output: taskDetailSchema,
+  },
+  readTasks: {
+    summary: "Read a page of a project's tasks.",
+    service: 'dispatcher',
+    input: z.object({ projectId, ...taskFilter }),
+    output: pageOf(taskDetailSchema),
+  },
+});

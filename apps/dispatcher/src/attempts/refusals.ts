@@ -1,0 +1,102 @@
+import { isFinished } from '@muster/contracts';
+import { isOwnRun, isRepeated } from './claims';
+import type { EventOf, Progress, TaskEvent } from './progress';
+import type { Surroundings } from './steps';
+
+type Facts = Pick<Surroundings, 'rules' | 'unmet' | 'now'>;
+
+export const STALE_CLAIM = 'is not held by this claim: it has expired or was taken away, or was never made.';
+const BLOCKED = 'is blocked: tasks that it depends on are not completed.';
+
+/** Why a request cannot be met, as the end of a sentence that begins with the task. */
+export function refusalOf(progress: Progress, event: TaskEvent, facts: Facts): string | undefined {
+  const isCompleted = progress.status === 'completed';
+  switch (event.type) {
+    case 'assign':
+      if (event.assignee === progress.assignedTo && event.start === 'unchanged') return undefined;
+      if (
+        event.assignee === progress.assignedTo &&
+        progress.work !== 'open' &&
+        !isCompleted &&
+        event.start === 'now'
+      )
+        return undefined;
+      return whyNotInterrupted(progress, facts) ?? whyAttached(progress);
+    case 'reopen':
+      return whyNotInterrupted(progress, facts) ?? whyAttached(progress);
+    case 'claim':
+      return whyNotClaimed(progress, event, facts);
+    case 'complete':
+    case 'fail':
+      return whyNotSettled(progress, event, facts);
+    case 'attach':
+      if (progress.isAttached) return undefined;
+      if (progress.claim) return `is claimed by ${progress.claimedBy}. Unassign it first.`;
+      return (
+        whyNotInterrupted(progress, facts) ?? (facts.unmet > 0 && !progress.claimedBy ? BLOCKED : undefined)
+      );
+    case 'hand-back':
+      if (!progress.isAttached) return 'is not attached, so there is nothing to hand back.';
+      return progress.awaitedRun ? 'is still being stopped. Try again in a moment.' : undefined;
+    case 'cancel':
+    case 'retry':
+      return isCompleted ? 'is completed.' : undefined;
+    default:
+      return undefined;
+  }
+}
+
+function whyNotInterrupted({ status, stage, awaitedRun }: Progress, { rules }: Facts): string | undefined {
+  if (status === 'completed') return 'is completed.';
+  if (!rules.stages.includes('execute'))
+    return 'has no work of its own: it only gathers or checks other tasks.';
+  return stage === 'merge' && awaitedRun ? 'is being merged. Try again once that has ended.' : undefined;
+}
+
+function whyAttached({ isAttached }: Progress): string | undefined {
+  return isAttached
+    ? 'is attached: a person works on it. Hand it back, retry it or cancel it first.'
+    : undefined;
+}
+
+/** A claim is over at its time, even if the timer that returns the task to the pool is late. */
+function holds({ claim }: Progress, claimId: string | undefined, now: string): boolean {
+  return claim !== null && claim.id === claimId && claim.expiresAt > now;
+}
+
+function whyNotClaimed(progress: Progress, event: EventOf<'claim'>, facts: Facts): string | undefined {
+  const { status, assignedTo, claimedBy, starts, isPooled, waitingFor } = progress;
+  const { stages, approval } = facts.rules;
+  if (holds(progress, event.claimId, facts.now)) return undefined;
+  if (event.renews) return STALE_CLAIM;
+  if (isOwnRun(progress, event.runId)) return 'is the one that you are working on. It needs no claim.';
+  if (progress.claim) return `is already claimed by ${claimedBy}.`;
+  if (isFinished(status)) return `is ${status}.`;
+  if (status === 'blocked') return BLOCKED;
+  if (assignedTo && (assignedTo !== event.claimant || starts !== 'when-taken'))
+    return `is assigned to ${assignedTo}.`;
+  if (starts !== 'when-taken') return 'runs by itself. Set its status to open to put it in the pool.';
+  if (!isPooled)
+    return `is not available yet. ${waitingFor ? `It waits for: ${waitingFor}` : 'It is being checked.'}`;
+  if (approval === 'before') return "needs a person's approval to start. Assign it instead.";
+  if (event.runId && stages.includes('merge') && stages.includes('verify'))
+    return 'has checks, which would not see work in your worktree. Assign it to yourself, and it gets its own.';
+  return undefined;
+}
+
+function whyNotSettled(
+  progress: Progress,
+  event: EventOf<'complete' | 'fail'>,
+  facts: Facts,
+): string | undefined {
+  const { claimId, overrules } = event;
+  if (claimId !== undefined) {
+    const isHeld = holds(progress, claimId, facts.now) || isOwnRun(progress, claimId);
+    return isHeld || isRepeated(progress, claimId) ? undefined : STALE_CLAIM;
+  }
+  if (progress.status === (event.type === 'complete' ? 'completed' : 'failed')) return undefined;
+  if (progress.claim && !overrules)
+    return `is claimed by ${progress.claimedBy}. Give the claim's id, or unassign it.`;
+  if (event.type === 'complete' && facts.unmet > 0) return BLOCKED;
+  return whyNotInterrupted(progress, facts) ?? whyAttached(progress);
+}

@@ -1,0 +1,62 @@
+import {
+  HUMAN,
+  type internalOperations,
+  type NewTask,
+  type ParsedInputOf,
+  poolBranchOf,
+} from '@muster/contracts';
+import { randomUUID } from 'node:crypto';
+import { isPool, type PlanRecord } from '../plans/plan-record';
+import { executedTask } from './task-factory';
+import { defaultKeyOf, type TaskRecord, type TaskSpec } from './task-record';
+
+export type Addition = ParsedInputOf<typeof internalOperations.storeTasks>;
+
+function homeOf(
+  { projectId, origin, repository }: Addition,
+  parent: TaskRecord | undefined,
+): TaskSpec['home'] {
+  return {
+    origin: origin ?? parent?.spec.home?.origin,
+    repository: repository && { ...repository, branch: poolBranchOf(projectId), setup: [], copy: [] },
+  };
+}
+
+/** A task that joins a pool or a running plan. It is stored as blocked and unassigned, and then set going. */
+export function addedTask(
+  plan: PlanRecord,
+  task: NewTask,
+  addition: Addition,
+  parent: TaskRecord | undefined,
+): TaskRecord {
+  const { by } = addition;
+  const id = randomUUID();
+  const key = task.key ?? defaultKeyOf(id);
+  const home = isPool(plan) ? homeOf(addition, parent) : undefined;
+  const record = executedTask({ ...plan, settings: { ...plan.settings, ...home } }, { ...task, id: key });
+  const { outline, spec, progress } = record;
+  return {
+    ...record,
+    id,
+    outline: {
+      ...outline,
+      parent: parent?.key ?? null,
+      parentTaskId: parent?.id ?? null,
+      createdBy: by?.name ?? HUMAN,
+    },
+    spec: {
+      ...spec,
+      home,
+      brief: { description: task.description, ...task.context },
+      // The pool outlives its branch, which people merge and delete. Each attempt makes sure that it is there.
+      stages: home?.repository ? ['branch', ...spec.stages] : spec.stages,
+    },
+    progress: {
+      ...progress,
+      // The plan's default agent may have permissions that the agent which adds the task lacks.
+      assignedTo: by || task.assignedTo || task.agent ? null : progress.assignedTo,
+      starts: task.command || task.prompt ? 'by-itself' : 'when-taken',
+      round: by ? by.round + 1 : 0,
+    },
+  };
+}

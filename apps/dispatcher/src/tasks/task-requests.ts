@@ -1,0 +1,35 @@
+import { type internalOperations, MusterError, type ParsedInputOf } from '@muster/contracts';
+import type { TaskRequest } from '../attempts/progress';
+
+export type ChangeRequest = ParsedInputOf<typeof internalOperations.changeTask>;
+type Change = Exclude<ChangeRequest['change'], { type: 'depend' }>;
+
+function assignment({ assignee, status }: Extract<Change, { type: 'assign' }>, round: number): TaskRequest[] {
+  const name: TaskRequest = { type: 'assign', assignee, start: 'unchanged' };
+  switch (status) {
+    case undefined:
+    case 'in-progress':
+      return [{ type: 'assign', assignee, start: 'now', round }];
+    case 'available':
+      return [name, { type: 'reopen' }];
+    case 'completed':
+      return [name, { type: 'complete', result: { summary: 'Closed by hand.' }, overrules: true }];
+    case 'failed':
+      return [name, { type: 'fail', error: 'Marked as failed by hand.', overrules: true }];
+    case 'cancelled':
+      return [name, { type: 'cancel' }];
+    case 'blocked':
+    case 'claimed': {
+      const way = status === 'blocked' ? 'Add a dependency instead.' : 'Use the claim route instead.';
+      throw MusterError.fromFaults([
+        { path: 'status', message: `A task cannot be set to ${status}. ${way}` },
+      ]);
+    }
+  }
+}
+
+/** What a change asks of the task, in order. */
+export function requestsFor(change: Change, by: ChangeRequest['by']): TaskRequest[] {
+  if (change.type === 'assign') return assignment(change, by ? by.round + 1 : 0);
+  return [change.type === 'claim' ? { ...change, runId: by?.runId } : change];
+}

@@ -1,0 +1,97 @@
+import { Bus, request } from '@muster/bus';
+import {
+  ACP_PROFILES,
+  hasErrorCode,
+  type Input,
+  type InputOf,
+  internalOperations,
+  MusterError,
+  type NewTask,
+  operations,
+  type Page,
+  type Project,
+  type TaskDetail,
+} from '@muster/contracts';
+import { Injectable } from '@nestjs/common';
+
+type Addition = Omit<InputOf<typeof internalOperations.storeTasks>, 'repository' | 'tasks'> & {
+  tasks: NewTask[];
+};
+type ChangeRequest = InputOf<typeof internalOperations.changeTask>;
+
+function withKnowledge(task: TaskDetail, { knowledge }: Project): TaskDetail {
+  return { ...task, context: { ...task.context, projectKnowledge: knowledge } };
+}
+
+function invalid(path: string, message: string): MusterError {
+  return MusterError.fromFaults([{ path, message }]);
+}
+
+/** Joins the dispatcher's tasks with what the coordinator knows: the project, and which agents exist. */
+@Injectable()
+export class TaskPool {
+  constructor(private readonly bus: Bus) {}
+
+  async add(addition: Addition, idempotencyKey: string | undefined): Promise<TaskDetail[]> {
+    const { projectId, tasks } = addition;
+    for (const { command, prompt, agent, assignedTo } of tasks) {
+      if (command && prompt) throw invalid('prompt', 'A task has a command or a prompt, not both.');
+      if (agent && assignedTo && agent !== assignedTo)
+        throw invalid('agent', 'It means the same as assignedTo. Give one of them.');
+    }
+    const project = await this.project(projectId);
+    for (const agentId of new Set(tasks.flatMap(({ assignedTo, agent }) => assignedTo ?? agent ?? [])))
+      await this.requireAgent(projectId, agentId, 'assignedTo');
+    const { gitConfig } = project;
+    const repository = gitConfig ? { url: gitConfig.url, base: gitConfig.defaultRef } : undefined;
+    const input = { ...addition, repository };
+    const stored = await request(this.bus, internalOperations.storeTasks, input, { idempotencyKey });
+    return stored.tasks.map((task) => withKnowledge(task, project));
+  }
+
+  async change(input: ChangeRequest, idempotencyKey?: string): Promise<TaskDetail> {
+    const { projectId, change } = input;
+    const project = await this.project(projectId);
+    if (change.type === 'assign' && change.assignee)
+      await this.requireAgent(projectId, change.assignee, 'assignee');
+    if (change.type === 'claim' && !change.renews && project.status !== 'active')
+      throw new MusterError(
+        'invalid_state',
+        `The project "${projectId}" is ${project.status}, so nothing new starts.`,
+      );
+    return withKnowledge(
+      await request(this.bus, internalOperations.changeTask, input, { idempotencyKey }),
+      project,
+    );
+  }
+
+  async read(input: InputOf<typeof internalOperations.readTask>): Promise<TaskDetail> {
+    const [task, project] = await Promise.all([
+      request(this.bus, internalOperations.readTask, input),
+      this.project(input.projectId),
+    ]);
+    return withKnowledge(task, project);
+  }
+
+  async list(filter: Input<'listTasks'>): Promise<Page<TaskDetail>> {
+    const [page, project] = await Promise.all([
+      request(this.bus, internalOperations.readTasks, filter),
+      this.project(filter.projectId),
+    ]);
+    return { ...page, items: page.items.map((task) => withKnowledge(task, project)) };
+  }
+
+  private project(projectId: string): Promise<Project> {
+    return request(this.bus, operations.getProject, { projectId });
+  }
+
+  private async requireAgent(projectId: string, agentId: string, path: string): Promise<void> {
+    // The coordinator adds an agent for a ready profile when it is first used.
+    if (ACP_PROFILES.some((profile) => profile === agentId)) return;
+    try {
+      await request(this.bus, operations.getAgent, { projectId, agentId });
+    } catch (error) {
+      throw hasErrorCode(error, 'not_found') ? invalid(path, error.message) : error;
+    }
+  }
+}

@@ -1,0 +1,280 @@
+import {
+  eventually,
+  type ModelRequest,
+  type ModelServer,
+  Sandbox,
+  startModelServer,
+  startStack,
+  type TestStack,
+} from '@muster/testing';
+import { execa } from 'execa';
+import { randomUUID } from 'node:crypto';
+import { existsSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+
+let sandbox: Sandbox;
+let stack: TestStack;
+let model: ModelServer;
+let projectId: string;
+let script: (request: ModelRequest) => object | Promise<object>;
+
+const call = (name: string, input = {}) => ({ toolCalls: [{ name, input }] });
+const never = () => new Promise<object>(() => undefined);
+const isLead = ({ system }: ModelRequest) => system.includes('You are the lead.');
+const at = ({ id }) => ({ projectId, taskId: id });
+const add = (task: object) => stack.client.createTask({ projectId, title: 'A job', ...task });
+const until = (task, expected: object) =>
+  eventually(async () => {
+    const now = await stack.client.getTask(at(task));
+    expect(now).toMatchObject(expected);
+    return now;
+  });
+const git = async (cwd: string, ...args: string[]) =>
+  (
+    await execa('git', ['-c', 'user.name=T', '-c', 'user.email=t@example.com', ...args], {
+      cwd,
+      env: sandbox.env,
+      extendEnv: false,
+    })
+  ).stdout;
+
+async function useRepository() {
+  const repo = sandbox.folder(`repo-${projectId}`);
+  await git(repo, 'init', '-q', '-b', 'main');
+  await git(repo, 'commit', '-q', '--allow-empty', '-m', 'Start');
+  await stack.client.updateProject({ projectId, gitConfig: { url: repo } });
+  return repo;
+}
+
+beforeAll(async () => {
+  sandbox = new Sandbox();
+  model = await startModelServer((request) => script(request));
+  stack = await startStack(sandbox, ['--slots', '3'], model.env);
+});
+afterAll(async () => {
+  await stack.stop();
+  await model.close();
+  sandbox.remove();
+});
+beforeEach(async () => {
+  projectId = (
+    await stack.client.createProject({ id: randomUUID(), name: 'Team', knowledge: 'We use tabs.' })
+  ).id;
+  model.requests.length = 0;
+  script = () => ({ text: 'Done.' });
+  const llm = { provider: 'openai-compatible', model: 'scripted' } as const;
+  const agents = {
+    lead: { ...llm, systemPrompt: 'You are the lead.', permissions: { canRunCommands: true } },
+    ann: { ...llm, systemPrompt: 'You are Ann.', reportsTo: 'lead' },
+    bob: { ...llm, systemPrompt: 'You are Bob.' },
+  };
+  await stack.client.applyManifest({ projectId, agents });
+});
+
+describe('the pool', () => {
+  test('a command runs at once, in no plan, and its dependents follow', async () => {
+    const first = await add({ key: 'first', command: 'echo one' });
+    const second = await add({ command: 'echo two', dependsOn: first.id });
+    expect(second).toMatchObject({ planId: null, dependsOn: ['first'], createdBy: 'human' });
+    await until(second, {
+      status: 'completed',
+      result: { summary: expect.stringContaining('two'), filesCreated: [] },
+    });
+    expect((await stack.client.listPlans({ projectId })).items).toEqual([]);
+  });
+
+  test('available tasks are the unblocked and unassigned ones, the most pressing first', async () => {
+    const plain = await add({ key: 'plain' });
+    await add({ key: 'critical', urgency: 'critical' });
+    await add({ key: 'high', priority: 'high' });
+    await add({ key: 'blocked', dependsOn: 'plain' });
+    await stack.client.assignTask({ ...at(await add({ key: 'kept' })), assignee: 'bob', status: 'open' });
+    const page = await stack.client.listTasks({ projectId, available: true, limit: 2 });
+    const rest = await stack.client.listTasks({ projectId, available: true, cursor: page.nextCursor! });
+    expect([...page.items, ...rest.items].map(({ key }) => key)).toEqual(['high', 'critical', 'plain']);
+    expect(plain.context).toEqual({ projectId, projectKnowledge: 'We use tabs.', relevantFiles: [] });
+    expect((await stack.client.listTasks({ projectId, assignee: 'bob' })).items).toMatchObject([
+      { key: 'kept', status: 'available' },
+    ]);
+  });
+
+  test('a cycle is refused and named, through parents too', async () => {
+    const a = await add({ key: 'a' });
+    const b = await add({ key: 'b', dependsOn: 'a' });
+    await expect(stack.client.addTaskDependency({ ...at(a), dependsOn: 'b' })).rejects.toThrow(
+      /a → b → a|b → a → b/,
+    );
+    await expect(add({ parentTaskId: a.id, dependsOn: b.id })).rejects.toThrow('cycle');
+    expect((await stack.client.listTasks({ projectId })).items).toMatchObject([
+      { isAvailable: true, dependsOn: [] },
+      {},
+    ]);
+  });
+
+  test('one task is cancelled and retried, and what waits for it says why', async () => {
+    const slow = await add({ key: 'slow', command: 'test $MUSTER_ATTEMPT = 2 || sleep 600' });
+    const next = await add({ command: 'true', dependsOn: 'slow' });
+    await stack.client.cancelTask(at(slow));
+    await until(next, { waitingFor: 'It needs "slow", which was cancelled.' });
+    await stack.client.retryTask(at(slow));
+    await until(next, { status: 'completed' });
+  });
+
+  test("with a repository, work lands on the pool's branch, which is made again if it is deleted", async () => {
+    const repo = await useRepository();
+    for (const file of ['a.txt', 'b.txt']) {
+      const task = await until(await add({ command: `echo x > ${file}`, verify: `test -f ${file}` }), {
+        status: 'completed',
+      });
+      expect(task).toMatchObject({ verified: true, result: { filesCreated: [file] } });
+      expect(await git(repo, 'ls-tree', '--name-only', task.branch!)).toBe(file);
+      await git(repo, 'branch', '-D', task.branch!);
+    }
+    expect(await git(repo, 'status', '--porcelain')).toBe('');
+  });
+});
+
+describe('claims', () => {
+  test('of 50 at once, one wins, and only that one completes the task', async () => {
+    const task = await add({});
+    const tries = await Promise.allSettled(
+      Array.from({ length: 50 }, (_, index) =>
+        stack.client.claimTask({ ...at(task), claimant: `w${index}` }),
+      ),
+    );
+    const won = tries.flatMap((each) => (each.status === 'fulfilled' ? each.value : []));
+    expect(won).toHaveLength(1);
+    expect(
+      tries.filter((each) => each.status === 'rejected' && each.reason.code === 'invalid_state'),
+    ).toHaveLength(49);
+    await expect(stack.client.completeTask(at(task))).rejects.toThrow(`claimed by ${won[0].claimedBy}`);
+    const done = { ...at(task), claimId: won[0].claimId, summary: 'Did it.' };
+    await stack.client.completeTask(done);
+    expect(await stack.client.completeTask(done)).toMatchObject({
+      status: 'completed',
+      result: { summary: 'Did it.' },
+    });
+  });
+
+  test('an abandoned claim expires, and its holder can no longer complete the task', async () => {
+    const task = await add({});
+    const { claimId } = await stack.client.claimTask({ ...at(task), expiresIn: 0.2 });
+    await until(task, { isAvailable: true, claimedBy: null });
+    await stack.client.claimTask({ ...at(task), claimant: 'next' });
+    await expect(stack.client.completeTask({ ...at(task), claimId })).rejects.toMatchObject({
+      code: 'stale_lease',
+    });
+  });
+
+  test('a task with checks is not completed by a say-so', async () => {
+    const task = await add({ verify: 'false', retries: 0 });
+    await stack.client.assignTask({ ...at(task), assignee: null, status: 'closed' });
+    await until(task, { status: 'failed', verified: false });
+  });
+
+  test('an agent claims and completes by tool, and what it still holds returns when its run ends', async () => {
+    const [done, dropped] = [await add({ key: 'done' }), await add({ key: 'dropped' })];
+    script = ({ toolResults }) =>
+      [
+        call('list_available_tasks'),
+        call('claim_task', { task_id: 'done' }),
+        call('claim_task', { task_id: dropped.id }),
+        call('complete_task', { task_id: 'done', summary: 'Mine.' }),
+        { text: 'Bye.' },
+      ][toolResults.length];
+    await stack.client.createRun({ projectId, agent: 'bob', prompt: 'Find work.' });
+    await until(done, { status: 'completed', claimedBy: 'bob', result: { summary: 'Mine.' } });
+    await until(dropped, { isAvailable: true, attempts: 1 });
+    expect(JSON.parse(model.requests.at(-1)!.toolResults[0].text).count).toBe(2);
+  });
+});
+
+describe('assignment', () => {
+  test('the assignee starts, and is told the title, description and context', async () => {
+    const context = { relevantFiles: ['src/a.ts'], additionalContext: 'Mind the gap.' };
+    const task = await add({ title: 'Paint', description: 'In blue.', context });
+    await expect(stack.client.assignTask({ ...at(task), assignee: 'bbo' })).rejects.toThrow('no agent "bbo"');
+    expect(await stack.client.assignTask({ ...at(task), assignee: 'bob' })).toMatchObject({
+      status: 'in-progress',
+      assignee: 'bob',
+    });
+    await until(task, { status: 'completed', claimedBy: 'bob' });
+    expect(model.requests[0].prompt).toMatch(/Paint.*In blue.*src\/a\.ts.*Mind the gap/s);
+  });
+
+  test('reassigning and unassigning stop the old attempt, and the task can be claimed again', async () => {
+    script = never;
+    const task = await add({ assignedTo: 'ann' });
+    const first = await until(task, { claimedBy: 'ann' });
+    await stack.client.assignTask({ ...at(task), assignee: 'bob', status: 'in_progress' });
+    const second = await until(task, { claimedBy: 'bob' });
+    const [old, current] = await Promise.all(
+      [first, second].map(({ runId }) => stack.client.getRun({ projectId, runId: runId! })),
+    );
+    expect(old.status).toBe('cancelled');
+    expect(old.finishedAt! <= current.createdAt).toBe(true);
+
+    expect(await stack.client.assignTask({ ...at(task), assignee: null })).toMatchObject({
+      status: 'in-progress',
+      assignee: null,
+    });
+    await until(task, { isAvailable: true });
+    expect((await stack.client.claimTask(at(task))).status).toBe('claimed');
+  });
+
+  test('it never bypasses a dependency', async () => {
+    const first = await add({});
+    const second = await add({ dependsOn: first.id });
+    expect(await stack.client.assignTask({ ...at(second), assignee: 'bob' })).toMatchObject({
+      status: 'blocked',
+      runId: null,
+    });
+    await expect(
+      stack.client.assignTask({ ...at(second), assignee: 'bob', status: 'closed' }),
+    ).rejects.toThrow('blocked');
+    await stack.client.completeTask(at(first));
+    await until(second, { status: 'completed', claimedBy: 'bob' });
+  });
+});
+
+describe('a plan that grows', () => {
+  test("a lead's subtasks land before its checks, and the final checks wait for its follow-up", async () => {
+    const repo = await useRepository();
+    const subtasks = [
+      { title: 'Write a', assignee: 'ann' },
+      { title: 'Write b', command: 'touch b.txt' },
+    ];
+    script = (request) =>
+      (isLead(request)
+        ? [
+            call('add_tasks', { tasks: subtasks }),
+            call('add_tasks', {
+              as: 'follow_ups',
+              tasks: [{ title: 'Join', command: 'cat a.txt b.txt > c.txt' }],
+            }),
+          ]
+        : [call('write_file', { path: 'a.txt', content: 'a' })])[request.toolResults.length] ?? {
+        text: 'Done.',
+      };
+    const tasks = [{ id: 'split', agent: 'lead', prompt: 'Split it.', verify: 'test -f a.txt -a -f b.txt' }];
+    const { id: planId } = await stack.client.createPlan({
+      projectId,
+      plan: { verify: 'test -f c.txt', tasks },
+    });
+    const plan = await eventually(async () => {
+      const now = await stack.client.getPlan({ projectId, planId });
+      expect(now.status).toBe('completed');
+      return now;
+    });
+    const added = { createdBy: 'lead', attempts: 1 };
+    expect(plan.tasks).toMatchObject([
+      { attempts: 1 },
+      { ...added, parent: 'split', parentTaskId: plan.tasks[0].id },
+      { ...added, parent: 'split' },
+      { ...added, parent: null, dependsOn: ['split'] },
+    ]);
+    expect(plan.steps.at(-1)).toMatchObject({ key: 'muster:final', attempts: 1 });
+    expect(await git(repo, 'show', `${plan.branch}:c.txt`)).toBe('a');
+    await expect(add({ planId })).rejects.toThrow('has ended');
+  });
+});
