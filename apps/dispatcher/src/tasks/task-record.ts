@@ -64,7 +64,8 @@ export function toTask({
   const { assignedTo, claimedBy, claimedAt, claim, isPooled, isAttached, startedAt, completedAt } = progress;
   return {
     ...{ id, projectId, planId: planId === poolIdOf(projectId) ? null : planId, key, kind, ...outline },
-    ...{ status, attempts, stage, waitingFor, runId, stageRunId, verified, result, error },
+    stage: stage === 'approval' ? null : stage,
+    ...{ status, attempts, waitingFor, runId, stageRunId, verified, result, error },
     ...{ assignedTo, assignee: assignedTo, agent: assignedTo, isAvailable: isPooled && !assignedTo },
     ...{ claimedBy, claimedAt, claimExpiresAt: claim?.expiresAt ?? null, isAttached },
     ...{ version, createdAt, startedAt, completedAt },
