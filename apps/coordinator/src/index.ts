@@ -1,4 +1,5 @@
 import { migrationsOf, type ServiceDefinition } from '@muster/platform';
+import { approvalSettings } from './approvals/settings';
 import { CoordinatorModule, features } from './coordinator.module';
 import { CoordinatorTables } from './migrations/coordinator-tables';
 import { coordinatorSettings } from './settings';
@@ -7,5 +8,5 @@ export const coordinator: ServiceDefinition = {
   name: 'coordinator',
   module: CoordinatorModule,
   migrations: [CoordinatorTables, ...migrationsOf(features)],
-  settings: coordinatorSettings,
+  settings: { ...coordinatorSettings, ...approvalSettings },
 };

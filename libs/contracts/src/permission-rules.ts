@@ -1,3 +1,4 @@
+import type { Agent } from './models/agent';
 import type { Authority, OperationRequest, Permissions } from './models/permissions';
 
 /** The plain ways to delete from a shell. There are endless others. */
@@ -18,6 +19,15 @@ export function withDefaults(
     canSpawnWorkers: permissions?.canSpawnWorkers ?? isSupervisor,
     canMessageAgents: permissions?.canMessageAgents ?? true,
     canCreateAgents: permissions?.canCreateAgents ?? false,
+  };
+}
+
+/** Without a definition, as for an unnamed coding agent, it has the defaults. */
+export function authorityOf(agent: Agent | undefined): Authority {
+  const inherited = agent?.inheritedFolders?.map(({ path }) => path) ?? [];
+  return {
+    permissions: withDefaults(agent?.permissions, { isSupervisor: !agent?.reportsTo }),
+    folders: agent?.homeFolder ? [agent.homeFolder, ...inherited] : null,
   };
 }
 

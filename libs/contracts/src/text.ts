@@ -22,3 +22,15 @@ export function slugify(name: string, fallback: string): string {
     .match(/[a-z0-9]+/g) ?? [fallback];
   return words.join('-').slice(0, 40).replace(/-$/, '');
 }
+
+/** A code fence that the text inside cannot close. */
+export function fenced(text: string): string {
+  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
+  const fence = '`'.repeat(longest + 1);
+  return `${fence}\n${text}\n${fence}`;
+}
+
+/** The start of a text with its line breaks and runs of spaces closed up. */
+export function lineOf(text: string, length: number): string {
+  return headOf(text.replace(/\s+/g, ' ').trim(), length);
+}

@@ -1,5 +1,10 @@
 import picomatch from 'picomatch/posix';
 
+/** `*` stays within one folder, and `**` does not. */
+export function matchesGlob(path: string, pattern: string): boolean {
+  return picomatch.isMatch(path, pattern, { dot: true, nonegate: true });
+}
+
 export interface ToolFilter {
   tools?: readonly string[] | null;
   disallowedTools?: readonly string[] | null;

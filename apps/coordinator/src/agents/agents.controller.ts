@@ -1,4 +1,4 @@
-import { type Agent, type Empty, type Input, operations, type Page } from '@muster/contracts';
+import { type Agent, type Input, operations, type Page } from '@muster/contracts';
 import { Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { AgentsService } from './agents.service';
@@ -12,10 +12,9 @@ export class AgentsController {
     return this.agents.create(input, request);
   }
 
-  @Handles(operations.removeAgent)
-  async remove(input: Input<'removeAgent'>): Promise<Empty> {
-    await this.agents.remove(input);
-    return {};
+  @Handles(operations.updateAgent)
+  update(input: Input<'updateAgent'>): Promise<Agent> {
+    return this.agents.update(input);
   }
 
   @Handles(operations.listAgents)

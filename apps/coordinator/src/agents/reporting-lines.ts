@@ -14,3 +14,22 @@ export function reportingFault(
   }
   return undefined;
 }
+
+/** An agent's boss, then that one's boss, and so on to the top. */
+export function chainAbove(agentId: string, bosses: ReadonlyMap<string, string | null>): string[] {
+  const chain: string[] = [];
+  for (let boss = bosses.get(agentId); boss; boss = bosses.get(boss)) chain.push(boss);
+  return chain;
+}
+
+/** Who gets which boss when an agent leaves. An heir from below it moves up into its place. */
+export function bossesAfterLeaving(
+  agentId: string,
+  heirId: string | null,
+  bosses: ReadonlyMap<string, string | null>,
+): Map<string, string | null> {
+  const changes = new Map([...bosses].filter(([, boss]) => boss === agentId).map(([id]) => [id, heirId]));
+  if (heirId && chainAbove(heirId, bosses).includes(agentId))
+    changes.set(heirId, bosses.get(agentId) ?? null);
+  return changes;
+}

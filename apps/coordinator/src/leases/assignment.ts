@@ -1,28 +1,55 @@
-import { type Assignment, type McpServers, withDefaults } from '@muster/contracts';
+import { type Agent, type Assignment, authorityOf, type McpServers } from '@muster/contracts';
 import type { StartedRun } from './leases.repository';
 
-/** A run as its runner gets it, without what served only to schedule it. */
-export function toAssignment(run: StartedRun, token: string, mcpServers: McpServers): Assignment {
-  const { id, priority, demands, continues, follows, keepsSlot, lineage, timeoutSeconds, ...job } =
-    run.request;
-  const session = {
-    id: run.sessionId,
-    runNumber: run.runNumber,
-    executorSessionId: lineage?.executorSessionId,
-    isSubAgent: lineage?.isSubAgent ?? false,
-    token,
-    mcpServers,
-    authority: { permissions: withDefaults(run.agent?.permissions, { isSupervisor: true }), folders: null },
-    briefing: '',
-  };
+/** What only a prompt is given. */
+export interface AgentSupplies {
+  token: string;
+  mcpServers: McpServers;
+  /** As it is defined now. */
+  agent: Agent | undefined;
+  briefing: string;
+}
+
+function environmentOf({ request, project }: StartedRun, agent: Agent | undefined): Assignment['env'] {
   return {
-    ...job,
-    runId: id,
+    ...(agent?.port && { PORT: String(agent.port) }),
+    ...(agent?.serverType && { MUSTER_SERVER_TYPE: agent.serverType }),
+    ...(project?.knowledge && { MUSTER_PROJECT_KNOWLEDGE: project.knowledge }),
+    ...request.env,
+  };
+}
+
+/** A run as its runner gets it, without what served only to schedule it. */
+export function toAssignment(run: StartedRun, supplies: AgentSupplies | undefined): Assignment {
+  const { projectId, work, labels, origin, directory, workspace, lineage, timeoutSeconds } = run.request;
+  const agent = supplies?.agent;
+  return {
+    runId: run.id,
     fence: run.fence,
+    projectId,
+    work,
+    labels,
+    origin,
+    directory,
+    workspace,
+    projectFolder: run.project?.folder,
+    env: environmentOf(run, agent),
     // A timeout of zero would read as none.
     timeoutSeconds: run.secondsLeft === null ? timeoutSeconds : Math.max(1, Math.ceil(run.secondsLeft)),
-    agent: run.agent ?? undefined,
+    // The run was matched by the agent as it was then. What it may do follows the agent as it is now.
+    agent: run.agent
+      ? { ...run.agent, homeFolder: agent?.homeFolder, permissions: authorityOf(agent).permissions }
+      : undefined,
     landing: run.landing ?? undefined,
-    session: job.work.kind === 'prompt' ? session : undefined,
+    session: supplies && {
+      id: run.sessionId,
+      runNumber: run.runNumber,
+      executorSessionId: lineage?.executorSessionId,
+      isSubAgent: lineage?.isSubAgent ?? false,
+      token: supplies.token,
+      mcpServers: supplies.mcpServers,
+      authority: authorityOf(agent),
+      briefing: supplies.briefing,
+    },
   };
 }

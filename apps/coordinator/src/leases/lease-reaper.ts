@@ -1,6 +1,7 @@
 import { Bus } from '@muster/bus';
 import { Database, Loops, SETTINGS } from '@muster/platform';
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { ApprovalEscalator } from '../approvals/approval-escalator';
 import { Matcher } from '../matching/matcher';
 import { RunnersService } from '../runners/runners.service';
 import { RunsRepository } from '../runs/runs.repository';
@@ -23,6 +24,7 @@ export class LeaseReaper implements OnApplicationBootstrap {
     private readonly leases: LeasesService,
     private readonly runners: RunnersService,
     private readonly subAgents: SubAgentRescuer,
+    private readonly approvals: ApprovalEscalator,
     private readonly matcher: Matcher,
     private readonly bus: Bus,
     private readonly loops: Loops,
@@ -48,6 +50,7 @@ export class LeaseReaper implements OnApplicationBootstrap {
         if (!mayExpireAt(await this.repository.clock(tx))) return 0;
         await this.runners.noticeSilent(tx);
         await this.subAgents.rescue(tx);
+        await this.approvals.escalateOverdue(tx);
         const expired = await this.repository.lockExpired(tx, BATCH_SIZE);
         await this.leases.release(tx, expired, { handedBack: false });
         return expired.length;

@@ -11,6 +11,8 @@ export function underLease<T>({ runId, fence }: Lease, found: T | undefined): T 
 export interface LeasedRun extends Lease {
   status: RunStatus;
   cancelRequested: boolean;
+  hasMail?: boolean;
+  isFrozen?: boolean;
 }
 
 /** What a runner must be told, given the leases that it thinks it holds and those that it does. */
@@ -22,6 +24,8 @@ export function ordersFor(believed: Lease[], actual: LeasedRun[]): Orders {
   return {
     start: actual.filter((run) => run.status === 'claimed' && !believedKeys.has(keyOf(run))).map(toLease),
     cancel: actual.filter((run) => run.cancelRequested).map(toLease),
+    notify: actual.filter((run) => run.hasMail).map(toLease),
+    frozen: actual.some((run) => run.isFrozen),
     revoke: believed.filter((lease) => !actualKeys.has(keyOf(lease))),
   };
 }

@@ -1,23 +1,33 @@
-import type { Agent, Landing, Lease, RunCaller } from '@muster/contracts';
+import type { Landing, Lease, RunCaller } from '@muster/contracts';
 import type { Sql, Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import { IS_LEASED, RUN_COLUMNS, type RunOrder, type RunRow, WAITING_FOR_SUB_AGENTS } from '../runs/run-row';
+import {
+  AWAITS_APPROVAL,
+  IS_FLEET_HELD,
+  IS_LEASED,
+  ROUND,
+  RUN_COLUMNS,
+  type RunRow,
+  STORED_RUN_COLUMNS,
+  type StoredRun,
+  WHAT_IT_AWAITS,
+} from '../runs/run-row';
 import type { LeasedRun } from './lease-rules';
 
 /** The fence: `$1` and `$2` name the run's current lease. */
 export const IS_CURRENT = `id = $1 AND fence = $2 AND ${IS_LEASED} AND runner_id IS NOT NULL`;
 
-export interface StartedRun extends RunRow {
-  request: RunOrder;
+export interface StartedRun extends StoredRun {
   secondsLeft: number | null;
-  agent: Agent | null;
   landing: Landing | null;
+  project: { knowledge: string; folder: string } | null;
 }
 
 export interface HeldRun {
   projectId: string;
   planId: string | null;
   repositoryUrl: string | null;
+  branch: string;
 }
 
 /** A method that takes a lease gives undefined when that lease is not current. */
@@ -33,7 +43,9 @@ export class LeasesRepository {
       `UPDATE runs SET status = 'running', started_at = coalesce(started_at, now()), version = version + 1,
                        lease_expires_at = now() + make_interval(secs => $3), waiting_for = NULL,
                        token_hash = CASE WHEN kind = 'prompt' THEN $4::bytea END
-       WHERE ${IS_CURRENT} RETURNING ${RUN_COLUMNS}, request, agent, landing, seconds_left`,
+       WHERE ${IS_CURRENT}
+       RETURNING ${STORED_RUN_COLUMNS}, landing, seconds_left,
+                 (SELECT json_build_object('knowledge', knowledge, 'folder', folder) FROM projects WHERE id = project_id) AS project`,
       [runId, fence, seconds, tokenHash],
     );
     return row;
@@ -82,11 +94,11 @@ export class LeasesRepository {
     secondsLeft: number | undefined,
   ): Promise<RunRow | undefined> {
     const [row] = await tx.query<RunRow>(
-      `UPDATE runs SET status = 'waiting', waiting_for = $4, place = 'given-up', preferred_runner_id = runner_id,
+      `UPDATE runs SET status = 'waiting', waiting_for = ${WHAT_IT_AWAITS}, place = 'given-up', preferred_runner_id = runner_id,
                        runner_id = NULL, lease_expires_at = NULL, token_hash = NULL, losses = 0, seconds_left = $3,
                        version = version + 1
        WHERE ${IS_CURRENT} AND NOT cancel_requested RETURNING ${RUN_COLUMNS}`,
-      [runId, fence, secondsLeft, WAITING_FOR_SUB_AGENTS],
+      [runId, fence, secondsLeft],
     );
     return row;
   }
@@ -94,7 +106,7 @@ export class LeasesRepository {
   async findByToken(sql: Sql, tokenHash: Buffer): Promise<RunCaller | undefined> {
     const [caller] = await sql.query<RunCaller>(
       `SELECT id AS run_id, fence, project_id, coalesce((request->'lineage'->'isSubAgent')::boolean, false) AS is_sub_agent,
-              agent_id, session_id, plan_id, task_id, request->'origin' AS origin, coalesce(request->'round', '0') AS round,
+              agent_id, session_id, plan_id, task_id, request->'origin' AS origin, ${ROUND} AS round,
               request->'lineage'->>'decides' AS decides,
               agent->'tools' AS tools, agent->'disallowedTools' AS disallowed_tools
        FROM runs WHERE token_hash = $1`,
@@ -105,7 +117,8 @@ export class LeasesRepository {
 
   async findHeld(sql: Sql, { runId, fence }: Lease): Promise<HeldRun | undefined> {
     const [row] = await sql.query<HeldRun>(
-      `SELECT project_id, plan_id, request->'workspace'->>'url' AS repository_url FROM runs WHERE ${IS_CURRENT}`,
+      `SELECT project_id, plan_id, request->'workspace'->>'url' AS repository_url, request->'workspace'->>'branch' AS branch
+       FROM runs WHERE ${IS_CURRENT}`,
       [runId, fence],
     );
     return row;
@@ -131,7 +144,9 @@ export class LeasesRepository {
          UPDATE runs SET lease_expires_at = now() + make_interval(secs => $4)
          WHERE runner_id = $1 AND ${IS_LEASED} AND (id, fence) IN (SELECT * FROM unnest($2::uuid[], $3::int[]))
        )
-       SELECT id AS run_id, fence, status, cancel_requested FROM runs WHERE runner_id = $1 AND ${IS_LEASED}`,
+       SELECT id AS run_id, fence, status, cancel_requested, ${IS_FLEET_HELD} AS is_frozen,
+              kind = 'prompt' AND EXISTS (SELECT FROM messages WHERE run_id = runs.id AND status = 'queued') AS has_mail
+       FROM runs WHERE runner_id = $1 AND ${IS_LEASED}`,
       [runnerId, leases.map(({ runId }) => runId), leases.map(({ fence }) => fence), seconds],
     );
   }
@@ -156,6 +171,15 @@ export class LeasesRepository {
                        continues = true, place = 'held', token_hash = NULL, losses = lost.times, version = version + 1
        FROM unnest($1::uuid[], $2::int[]) AS lost (run_id, times) WHERE id = run_id RETURNING ${RUN_COLUMNS}`,
       [runs.map(({ runId }) => runId), runs.map(({ losses }) => losses)],
+    );
+  }
+
+  /** Of runs that were taken back, those that wait for an approval leave the queue until it is answered. */
+  parkAwaitingApproval(tx: Transaction, runIds: string[]): Promise<RunRow[]> {
+    return tx.query(
+      `UPDATE runs SET status = 'waiting', place = 'given-up', waiting_for = ${WHAT_IT_AWAITS}, losses = 0, version = version + 1
+       WHERE id = ANY ($1) AND ${AWAITS_APPROVAL} RETURNING ${RUN_COLUMNS}`,
+      [runIds],
     );
   }
 

@@ -10,6 +10,7 @@ import { RunLifecycle } from '../runs/run-lifecycle';
 import { type Ending, runEvent, type RunRow } from '../runs/run-row';
 import { RunsRepository } from '../runs/runs.repository';
 import type { CoordinatorSettings } from '../settings';
+import { Briefings } from '../team/briefings';
 import { toAssignment } from './assignment';
 import { afterLostLease, underLease } from './lease-rules';
 import { LeasesRepository } from './leases.repository';
@@ -28,6 +29,7 @@ export class LeasesService {
     private readonly matcher: Matcher,
     private readonly orders: RunnerOrders,
     private readonly projects: ProjectsService,
+    private readonly briefings: Briefings,
     private readonly outbox: Outbox,
     @Inject(SETTINGS) private readonly settings: CoordinatorSettings,
   ) {}
@@ -39,8 +41,9 @@ export class LeasesService {
       const run = underLease(lease, await this.repository.start(tx, lease, seconds, hashToken(token)));
       if (run.cancelRequested) return undefined;
       await this.outbox.add(tx, [runEvent('run.started', run, { runnerId: run.runnerId ?? '' })]);
-      const mcpServers = run.kind === 'prompt' ? await this.mcpServers.definitionsOf(tx, run.projectId) : {};
-      return toAssignment(run, token, mcpServers);
+      if (run.kind !== 'prompt') return toAssignment(run, undefined);
+      const mcpServers = await this.mcpServers.definitionsOf(tx, run.projectId);
+      return toAssignment(run, { token, mcpServers, ...(await this.briefings.prepare(tx, run)) });
     });
     // Cancelled between the claim and the start: the work must not begin.
     if (!assignment) await this.finish({ ...lease, outcome: { status: 'cancelled' }, directory: '' });
@@ -77,11 +80,12 @@ export class LeasesService {
   }
 
   async reportClone({ status, error, ...lease }: RunnerInput<'reportClone'>): Promise<void> {
-    const { projectId, repositoryUrl } = underLease(
+    const { projectId, repositoryUrl, branch } = underLease(
       lease,
       await this.repository.findHeld(this.database, lease),
     );
-    if (repositoryUrl) await this.projects.recordClone(projectId, repositoryUrl, status, error);
+    if (repositoryUrl)
+      await this.projects.recordClone(projectId, { url: repositoryUrl, branch }, status, error);
   }
 
   async recordLanding({ landing, ...lease }: RunnerInput<'recordLanding'>): Promise<{ recorded: boolean }> {
@@ -108,10 +112,14 @@ export class LeasesService {
       return { runId: run.id, losses: 'losses' in next ? next.losses : run.losses };
     });
     const requeued = (await this.repository.takeBack(tx, lost)).filter(({ id }) => !endings.has(id));
-    await this.outbox.add(
+    const parked = await this.repository.parkAwaitingApproval(
       tx,
-      requeued.map((run) => runEvent('run.requeued', run, {})),
+      requeued.map(({ id }) => id),
     );
+    await this.outbox.add(tx, [
+      ...requeued.map((run) => runEvent('run.requeued', run, {})),
+      ...parked.map((run) => runEvent('run.waiting', run, { waitingFor: run.waitingFor })),
+    ]);
     await this.lifecycle.finish(tx, [...endings.values()]);
     const leases = runs.flatMap(({ id, fence, runnerId }) =>
       runnerId ? [{ runId: id, fence, runnerId }] : [],
@@ -129,7 +137,7 @@ export class LeasesService {
     const run = await this.repository.suspend(tx, lease, secondsLeft);
     if (!run) return false;
     await this.outbox.add(tx, [runEvent('run.waiting', run, { waitingFor: run.waitingFor })]);
-    // Its sub-agents may have been quicker than its report.
+    // What it waits for may have been quicker than its report.
     await this.runs.wake(tx, [run.id]);
     return true;
   }

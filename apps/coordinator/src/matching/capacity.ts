@@ -1,5 +1,5 @@
 import type { RunnerOffer } from '@muster/contracts';
-import { type Requirements, shortfalls, suits } from './demands';
+import { type Requirements, servesProject, shortfalls, suits } from './demands';
 
 export interface RunnerLoad {
   id: string;
@@ -17,10 +17,6 @@ export interface WorkerLoad {
 export interface Demand {
   projectId: string;
   requirements: Requirements;
-}
-
-function servesProject({ projects }: RunnerOffer, projectId: string): boolean {
-  return projects?.includes(projectId) ?? true;
 }
 
 function freePlaces(runner: RunnerLoad, { takesSlot }: Requirements): number {

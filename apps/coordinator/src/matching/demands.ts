@@ -34,10 +34,16 @@ export function requirementsOf(
   };
 }
 
+type Needs = Pick<Requirements, 'demands' | 'capabilities'>;
+
+export function servesProject({ projects }: Offer, projectId: string): boolean {
+  return projects?.includes(projectId) ?? true;
+}
+
 const PROPERTIES = ['hostname', 'projectDir', 'executorProfile'] as const;
 
 /** Each way in which a runner falls short of a run, in words that follow "The nearest, HOST, …". */
-export function shortfalls(offer: Offer, { demands, capabilities }: Requirements): string[] {
+export function shortfalls(offer: Offer, { demands, capabilities }: Needs): string[] {
   const tags = demands.tags ?? [];
   const found = [
     ...PROPERTIES.filter((name) => demands[name] && demands[name] !== offer[name]).map(
@@ -58,6 +64,6 @@ function describeMissing(capability: string): string {
   return `has no "${capability}" executor`;
 }
 
-export function suits(offer: Offer, requirements: Requirements): boolean {
-  return shortfalls(offer, requirements).length === 0;
+export function suits(offer: Offer, needs: Needs): boolean {
+  return shortfalls(offer, needs).length === 0;
 }

@@ -1,8 +1,10 @@
+import { groupBy } from '@muster/contracts';
 import { SETTINGS, type Sql, type Transaction } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import type { CoordinatorSettings } from '../settings';
 import { Capacity, type Demand } from './capacity';
-import { MatchingRepository } from './matching.repository';
+import { shareOut } from './fair-shares';
+import { type Candidate, MatchingRepository } from './matching.repository';
 import { RunnerOrders } from './runner-orders';
 
 /** Gives pending runs to runners that have room. */
@@ -45,17 +47,28 @@ export class Matcher {
     if (queues.size === 0) return;
     const capacity = await this.capacityFor(tx, [...queues.values()]);
     const wanted = [...queues.values()]
-      .map((queue) => ({ queueKey: queue.queueKey, room: capacity.roomFor(queue) }))
+      .map((queue) => ({ ...queue, room: capacity.roomFor(queue) }))
       .filter(({ room }) => room > 0);
     if (wanted.length === 0) return;
 
-    const matches = (await this.repository.listCandidates(tx, wanted)).flatMap(
-      ({ id, queueKey, preferredRunnerId }) => {
-        const queue = queues.get(queueKey);
-        const runnerId = queue && capacity.take(queue, preferredRunnerId);
-        return runnerId ? [{ runId: id, runnerId }] : [];
-      },
+    const matches: { runId: string; runnerId: string }[] = [];
+    const take = ({ id, queueKey, preferredRunnerId }: Candidate): boolean => {
+      const runnerId = capacity.take(queues.get(queueKey) as Demand, preferredRunnerId);
+      if (runnerId) matches.push({ runId: id, runnerId });
+      return runnerId !== undefined;
+    };
+    const candidates = await this.repository.listCandidates(tx, wanted);
+    candidates.filter(({ continues }) => continues).forEach(take);
+    const fresh = groupBy(
+      candidates.filter(({ continues }) => !continues),
+      ({ projectId }) => projectId,
     );
+    if (fresh.size > 1) {
+      const shares = await this.repository.listShares(tx, [...fresh.keys()]);
+      await this.repository.noteServed(tx, shareOut(shares, fresh, take));
+    } else {
+      [...fresh.values()].flat().forEach(take);
+    }
     this.orders.pushLeases(tx, 'start', await this.repository.lease(tx, matches, this.patienceSeconds));
   }
 }

@@ -1,22 +1,27 @@
 import type { Lease } from '@muster/contracts';
 import type { Sql, Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import { IS_LEASED } from '../runs/run-row';
+import { IS_FLEET_HELD, IS_LEASED } from '../runs/run-row';
 import type { Demand, RunnerLoad, WorkerLoad } from './capacity';
+import type { Share } from './fair-shares';
 
 export interface Queue extends Demand {
   queueKey: string;
+  /** Its project is not active, so only work that is under way goes on. */
+  isPaused: boolean;
 }
 
 export interface Candidate {
   id: string;
+  projectId: string;
+  continues: boolean;
   queueKey: string;
   preferredRunnerId: string | null;
 }
 
 @Injectable()
 export class MatchingRepository {
-  /** One index probe for each queue, however many runs wait in it. */
+  /** One index probe for each queue, however many runs wait in it. None while the fleet is paused. */
   listQueues(tx: Transaction): Promise<Queue[]> {
     return tx.query(
       `WITH RECURSIVE queues AS (
@@ -27,7 +32,9 @@ export class MatchingRepository {
            SELECT queue_key, project_id, requirements FROM runs
            WHERE status = 'pending' AND NOT is_held AND queue_key > queues.queue_key ORDER BY queue_key LIMIT 1
          ) AS following
-       ) SELECT * FROM queues`,
+       )
+       SELECT *, EXISTS (SELECT FROM projects WHERE id = project_id AND status <> 'active') AS is_paused
+       FROM queues WHERE NOT ${IS_FLEET_HELD}`,
       [],
     );
   }
@@ -62,16 +69,42 @@ export class MatchingRepository {
   }
 
   /** The first runs of each queue, together in the order in which they should start. */
-  listCandidates(tx: Transaction, wanted: { queueKey: string; room: number }[]): Promise<Candidate[]> {
+  listCandidates(tx: Transaction, wanted: (Queue & { room: number })[]): Promise<Candidate[]> {
     return tx.query(
-      `SELECT id, queue_key, preferred_runner_id
-       FROM unnest($1::text[], $2::int[]) AS wanted (key, room), LATERAL (
-         SELECT id, queue_key, preferred_runner_id, continues, priority, seq FROM runs
-         WHERE status = 'pending' AND NOT is_held AND queue_key = wanted.key
+      `SELECT id, project_id, continues, queue_key, preferred_runner_id
+       FROM unnest($1::text[], $2::int[], $3::boolean[]) AS wanted (key, room, is_paused), LATERAL (
+         SELECT id, project_id, queue_key, preferred_runner_id, continues, priority, seq FROM runs
+         WHERE status = 'pending' AND NOT is_held AND queue_key = wanted.key AND continues >= wanted.is_paused
          ORDER BY continues DESC, priority DESC, seq LIMIT wanted.room
        ) AS first
        ORDER BY continues DESC, priority DESC, seq`,
-      [wanted.map(({ queueKey }) => queueKey), wanted.map(({ room }) => room)],
+      [
+        wanted.map(({ queueKey }) => queueKey),
+        wanted.map(({ room }) => room),
+        wanted.map(({ isPaused }) => isPaused),
+      ],
+    );
+  }
+
+  /** The project that was served longest ago comes first. */
+  listShares(tx: Transaction, projectIds: string[]): Promise<Share[]> {
+    return tx.query(
+      `WITH leased AS MATERIALIZED (
+         SELECT project_id FROM runs WHERE ${IS_LEASED} AND takes_slot AND place <> 'given-up'
+       )
+       SELECT asked.id AS project_id, (SELECT count(*) FROM leased WHERE project_id = asked.id) AS running
+       FROM unnest($1::text[]) WITH ORDINALITY AS asked (id, turn)
+       ORDER BY (SELECT served_at FROM project_turns WHERE project_id = asked.id) NULLS FIRST, turn`,
+      [projectIds],
+    );
+  }
+
+  async noteServed(tx: Transaction, projectIds: string[]): Promise<void> {
+    await tx.query(
+      `INSERT INTO project_turns
+       SELECT id, clock_timestamp() + turn * interval '1 microsecond' FROM unnest($1::text[]) WITH ORDINALITY AS served (id, turn)
+       ON CONFLICT (project_id) DO UPDATE SET served_at = excluded.served_at`,
+      [projectIds],
     );
   }
 

@@ -12,6 +12,14 @@ export class RunnerOrders {
     tx.afterCommit(() => this.bus.notify(SUBJECTS.orders(runnerId), orders));
   }
 
+  /** Tells a run that it has news. One with no lease finds out when it gets the next. */
+  notify(
+    tx: Transaction,
+    { id, fence, runnerId }: { id: string; fence: number; runnerId: string | null },
+  ): void {
+    if (runnerId) this.push(tx, runnerId, { notify: [{ runId: id, fence }] });
+  }
+
   /** One message for each runner. */
   pushLeases(
     tx: Transaction,

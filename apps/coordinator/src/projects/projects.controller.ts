@@ -1,11 +1,24 @@
-import { type Input, operations, type Page, type Project } from '@muster/contracts';
+import {
+  type Input,
+  type InternalInput,
+  internalOperations,
+  LIMITS,
+  operations,
+  type Output,
+  type Page,
+  type Project,
+} from '@muster/contracts';
 import { Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
+import { AgentsService } from '../agents/agents.service';
 import { ProjectsService } from './projects.service';
 
 @Controller()
 export class ProjectsController {
-  constructor(private readonly projects: ProjectsService) {}
+  constructor(
+    private readonly projects: ProjectsService,
+    private readonly agents: AgentsService,
+  ) {}
 
   @Handles(operations.createProject)
   create(input: Input<'createProject'>, request: RequestContext): Promise<Project> {
@@ -18,7 +31,16 @@ export class ProjectsController {
   }
 
   @Handles(operations.getProject)
-  get({ projectId }: Input<'getProject'>): Promise<Project> {
+  async getWithAgents({ projectId }: Input<'getProject'>): Promise<Output<'getProject'>> {
+    const project = await this.projects.get(projectId);
+    return {
+      ...project,
+      agents: (await this.agents.list({ projectId, limit: LIMITS.agentsPerProject })).items,
+    };
+  }
+
+  @Handles(internalOperations.readProject)
+  get({ projectId }: InternalInput<'readProject'>): Promise<Project> {
     return this.projects.get(projectId);
   }
 

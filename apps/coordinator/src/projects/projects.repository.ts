@@ -42,6 +42,13 @@ export class ProjectsRepository {
     return project;
   }
 
+  async hasUnfinishedRuns(sql: Sql, id: string): Promise<boolean> {
+    return (
+      (await sql.query('SELECT FROM runs WHERE project_id = $1 AND finished_at IS NULL LIMIT 1', [id]))
+        .length > 0
+    );
+  }
+
   async list(sql: Sql, cursor: string | undefined, limit: number): Promise<Page<Project>> {
     const rows = await sql.query<Project & { seq: number }>(
       `SELECT seq, ${COLUMNS} FROM projects WHERE seq > $1 ORDER BY seq LIMIT $2`,

@@ -17,6 +17,7 @@ import {
 } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
+import { CredentialsService } from '../credentials/credentials.service';
 import { Matcher } from '../matching/matcher';
 import { type ProjectSettings, ProjectsRepository } from './projects.repository';
 
@@ -38,6 +39,7 @@ export class ProjectsService {
     private readonly repository: ProjectsRepository,
     private readonly idempotency: Idempotency,
     private readonly outbox: Outbox,
+    private readonly credentials: CredentialsService,
     private readonly matcher: Matcher,
   ) {}
 
@@ -55,6 +57,7 @@ export class ProjectsService {
     const id = input.id ?? slugify(name, 'project');
 
     return this.idempotency.once(request, input, async (tx) => {
+      await this.credentials.checkGitConfig(tx, input.gitConfig);
       let project = await this.repository.insert(tx, { id, ...settings });
       // Names need not be unique, so an id that we chose gives way.
       if (!input.id) {
@@ -84,9 +87,11 @@ export class ProjectsService {
 
   update({ projectId, gitConfig, ...changes }: Input<'updateProject'>): Promise<Project> {
     return this.database.transaction((tx) =>
-      // A higher worker limit lets waiting runs start.
+      // A higher worker limit, or the end of a pause, lets waiting runs start.
       this.matcher.matchAfter(tx, async () => {
         const project = await this.get(projectId, tx, { lock: true });
+        await this.credentials.checkGitConfig(tx, gitConfig);
+        await this.checkArchiving(tx, project, { gitConfig, ...changes });
         return this.save(tx, {
           ...project,
           ...changes,
@@ -97,7 +102,12 @@ export class ProjectsService {
   }
 
   /** A plan may name a repository other than its project's; reports about that one are left out. */
-  async recordClone(projectId: string, url: string, status: CloneStatus, error?: string): Promise<void> {
+  async recordClone(
+    projectId: string,
+    { url, branch }: { url: string; branch: string },
+    status: CloneStatus,
+    error?: string,
+  ): Promise<void> {
     await this.database.transaction(async (tx) => {
       const project = await this.get(projectId, tx, { lock: true });
       const before = project.gitConfig;
@@ -105,11 +115,29 @@ export class ProjectsService {
       const lastSyncedAt = status === 'ready' ? new Date().toISOString() : before.lastSyncedAt;
       const settings = {
         ...project,
-        gitConfig: { ...before, cloneStatus: status, cloneError: error, lastSyncedAt },
+        gitConfig: { ...before, cloneStatus: status, cloneError: error, lastSyncedAt, currentRef: branch },
       };
       // Each fetch is reported, and only a change of status is news.
       await (before.cloneStatus === status ? this.repository.update(tx, settings) : this.save(tx, settings));
     });
+  }
+
+  private async checkArchiving(
+    tx: Transaction,
+    { id, status }: Project,
+    { status: wanted = status, ...others }: Omit<Input<'updateProject'>, 'projectId'>,
+  ): Promise<void> {
+    if (wanted !== 'archived') return;
+    if (status === 'archived' && Object.values(others).some((value) => value !== undefined))
+      throw new MusterError(
+        'invalid_state',
+        `The project "${id}" is archived. Set its status to active first.`,
+      );
+    if (status !== 'archived' && (await this.repository.hasUnfinishedRuns(tx, id)))
+      throw new MusterError(
+        'invalid_state',
+        `The project "${id}" has unfinished runs. Let them end, or cancel them, first.`,
+      );
   }
 
   private async save(tx: Transaction, settings: ProjectSettings): Promise<Project> {

@@ -5,7 +5,7 @@ import { createHash } from 'node:crypto';
 import { AgentsService } from '../agents/agents.service';
 import { requirementsOf } from '../matching/demands';
 import { RunnerOrders } from '../matching/runner-orders';
-import { type Ending, runEvent, type RunOrder, type RunRow } from './run-row';
+import { type Ending, runEvent, type RunOrder, type StoredRun } from './run-row';
 import { type NewRun, RunsRepository } from './runs.repository';
 
 const TITLE_LENGTH = 120;
@@ -28,7 +28,11 @@ function describe(work: Work): string {
 }
 
 function toNewRun(request: RunOrder, agent: Agent | undefined): NewRun {
-  const requirements = { ...requirementsOf(request, agent), runnerId: request.lineage?.runnerId };
+  const requirements = {
+    ...requirementsOf(request, agent),
+    runnerId: request.lineage?.runnerId,
+    ...request.requires,
+  };
   return {
     request: { ...request, timeoutSeconds: request.timeoutSeconds ?? agent?.defaultTimeout },
     agent,
@@ -40,7 +44,7 @@ function toNewRun(request: RunOrder, agent: Agent | undefined): NewRun {
   };
 }
 
-type FinishListener = (tx: Transaction, runs: RunRow[]) => Promise<void>;
+type FinishListener = (tx: Transaction, runs: StoredRun[]) => Promise<void>;
 
 /** How runs begin and end. Each of these changes the queues, so call them inside `Matcher.matchAfter`. */
 @Injectable()
@@ -108,11 +112,10 @@ export class RunLifecycle {
 
     const agentRuns = [...rows.values()].filter(({ kind }) => kind === 'prompt');
     if (agentRuns.length === 0) return;
-    for (const listener of this.listeners) await listener(tx, agentRuns);
-    await this.cancelChildrenOf(
-      tx,
-      agentRuns.map(({ id }) => id),
-    );
+    const ids = agentRuns.map(({ id }) => id);
+    const ended = await this.repository.load(tx, ids);
+    for (const listener of this.listeners) await listener(tx, ended);
+    await this.cancelChildrenOf(tx, ids);
     const parentIds = agentRuns.flatMap(({ parentRunId }) => parentRunId ?? []);
     if (parentIds.length > 0) await this.repository.wake(tx, parentIds);
   }

@@ -1,11 +1,20 @@
-import type { EventData, FinalOutcome, Run, RunLabels, RunRequest } from '@muster/contracts';
+import type { Agent, EventData, FinalOutcome, Run, RunLabels, RunRequest } from '@muster/contracts';
 import type { NewEvent } from '@muster/platform';
 import type { Requirements } from '../matching/demands';
 
 /** The condition of the index `runs_leased`, word for word, so that the planner uses it. */
 export const IS_LEASED = "status IN ('claimed', 'running', 'waiting')";
 
-export const WAITING_FOR_SUB_AGENTS = 'Its sub-agents.';
+export const IS_FLEET_HELD = 'EXISTS (SELECT FROM fleet_hold WHERE is_held)';
+
+const OPEN_APPROVALS = 'FROM approvals WHERE run_id = runs.id AND is_open';
+export const AWAITS_APPROVAL = `EXISTS (SELECT ${OPEN_APPROVALS})`;
+/** In words, for a run that has given up its place. */
+export const WHAT_IT_AWAITS = `coalesce(
+  (SELECT 'Approval ' || left(id::text, 8) || ': ' || summary ${OPEN_APPROVALS} ORDER BY seq LIMIT 1), 'Its sub-agents.')`;
+
+/** How many agents in a row have set another to work: as it began, or as of the last message that it read. */
+export const ROUND = "coalesce(runs.round, (runs.request->'round')::integer, 0)";
 
 /** Everything but the request and the agent, which can be large. */
 export const RUN_COLUMNS = `runs.id, runs.seq, project_id, kind, title, agent_id, labels, requirements, priority, is_held,
@@ -26,14 +35,20 @@ export interface Lineage {
   taskId?: string;
   executorSessionId?: string;
   runnerId?: string;
+  /** The request for approval that it was started to decide. */
+  decides?: string;
+  /** Whose message woke it. */
+  wokenBy?: 'person' | 'agent';
 }
 
 export interface RunOrder extends RunRequest {
   lineage?: Lineage;
+  /** Replaces what would follow from its work and its agent. */
+  requires?: Partial<Pick<Requirements, 'capabilities' | 'isWorker'>>;
 }
 
 /**
- * A run gives up its slot and its worker place while it waits for sub-agents. If it keeps its process, it then wants
+ * A run gives up its slot and its worker place while it waits for sub-agents or an approval. If it keeps its process, it then wants
  * them back, which keeps new runs from taking them, until it holds them again.
  */
 export type Place = 'held' | 'given-up' | 'wanted';
@@ -49,6 +64,14 @@ export interface RunRow extends Omit<Run, 'demands' | 'error' | 'durationMs' | '
   version: number;
   losses: number;
 }
+
+export interface StoredRun extends RunRow {
+  request: RunOrder;
+  /** As it was defined when the run was made. */
+  agent: Agent | null;
+  round: number;
+}
+export const STORED_RUN_COLUMNS = `${RUN_COLUMNS}, request, agent, ${ROUND} AS round`;
 
 export function toRun(row: RunRow): Run {
   const { seq, labels, requirements, isHeld, isLanding, version, losses, runNumber, place, ...shown } = row;

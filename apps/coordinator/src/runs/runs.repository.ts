@@ -2,7 +2,16 @@ import type { Agent, Input, Lease } from '@muster/contracts';
 import { conditions, type Sql, type Transaction, uuidRange } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import type { Requirements } from '../matching/demands';
-import { type Ending, RUN_COLUMNS, type RunOrder, type RunRow } from './run-row';
+import {
+  AWAITS_APPROVAL,
+  type Ending,
+  IS_FLEET_HELD,
+  RUN_COLUMNS,
+  type RunOrder,
+  type RunRow,
+  STORED_RUN_COLUMNS,
+  type StoredRun,
+} from './run-row';
 
 /** Long enough for the dispatcher to ask for the next stage, and short enough not to idle a slot if it is down. */
 const SLOT_KEPT_SECONDS = 5;
@@ -55,6 +64,23 @@ export class RunsRepository {
     return row;
   }
 
+  load(sql: Sql, runIds: string[]): Promise<StoredRun[]> {
+    return sql.query(`SELECT ${STORED_RUN_COLUMNS} FROM runs WHERE id = ANY ($1) ORDER BY seq`, [runIds]);
+  }
+
+  /** Of these pending runs, those that a pause of the fleet or of their project holds back, with why. */
+  async explainPauses(sql: Sql, runIds: string[]): Promise<Map<string, string>> {
+    const rows = await sql.query<{ id: string; isFleetHeld: boolean; status: string }>(
+      `SELECT runs.id, ${IS_FLEET_HELD} AS is_fleet_held, projects.status FROM runs JOIN projects ON projects.id = project_id
+       WHERE runs.id = ANY ($1) AND (${IS_FLEET_HELD} OR (projects.status <> 'active' AND NOT continues))`,
+      [runIds],
+    );
+    const fleet = 'The fleet is paused. "muster resume --all" lets it go on.';
+    return new Map(
+      rows.map(({ id, isFleetHeld, status }) => [id, isFleetHeld ? fleet : `Its project is ${status}.`]),
+    );
+  }
+
   /** Newest first, with one row more than the limit. */
   search(sql: Sql, filter: Input<'searchRuns'>): Promise<RunRow[]> {
     const { projectId, status, agentId, planId, taskId, parentRunId, sessionId, idPrefix, cursor, limit } =
@@ -97,14 +123,15 @@ export class RunsRepository {
     return rows.map(({ id }) => id);
   }
 
-  /** Of these runs, those whose sub-agents have all ended are queued again, or ask for their place back. */
+  /** Of these runs, those that wait for nothing more are queued again, or ask for their place back. */
   async wake(tx: Transaction, runIds: string[]): Promise<void> {
     await tx.query(
-      `UPDATE runs AS parent SET continues = true,
+      `UPDATE runs SET continues = true,
          status = CASE WHEN runner_id IS NULL THEN 'pending' ELSE status END,
          place = CASE WHEN runner_id IS NULL THEN 'held' ELSE 'wanted' END
        WHERE id = ANY ($1) AND place = 'given-up' AND finished_at IS NULL
-         AND NOT EXISTS (SELECT FROM runs WHERE parent_run_id = parent.id AND finished_at IS NULL)`,
+         AND NOT EXISTS (SELECT FROM runs AS child WHERE child.parent_run_id = runs.id AND child.finished_at IS NULL)
+         AND NOT ${AWAITS_APPROVAL}`,
       [runIds],
     );
   }

@@ -117,9 +117,14 @@ export class RunsService {
     const pending = rows.filter(({ status }) => status === 'pending');
     if (pending.length === 0) return toRun;
     const capacity = await this.matcher.capacityFor(sql, pending);
+    const pauses = await this.repository.explainPauses(
+      sql,
+      pending.map(({ id }) => id),
+    );
     return (row) => {
       if (row.status !== 'pending') return toRun(row);
-      return toRun({ ...row, waitingFor: row.isHeld ? 'Its plan is paused.' : capacity.explain(row) });
+      const pause = row.isHeld ? 'Its plan is paused.' : pauses.get(row.id);
+      return toRun({ ...row, waitingFor: pause ?? capacity.explain(row) });
     };
   }
 }

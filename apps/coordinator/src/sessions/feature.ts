@@ -1,4 +1,5 @@
 import type { Feature } from '@muster/platform';
+import { RunCalls } from './run-calls';
 import { SessionsController } from './sessions.controller';
 import { SessionsRepository } from './sessions.repository';
 import { SessionsService } from './sessions.service';
@@ -7,5 +8,5 @@ import { SubAgentsService } from './sub-agents.service';
 
 export const sessionsFeature: Feature = {
   controllers: [SessionsController],
-  providers: [SessionsRepository, SessionsService, SubAgentRescuer, SubAgentsService],
+  providers: [RunCalls, SessionsRepository, SessionsService, SubAgentRescuer, SubAgentsService],
 };

@@ -5,23 +5,42 @@ import {
   type SpawnRequest,
   SUB_AGENT_DEFAULTS,
 } from '@muster/contracts';
-import type { RunOrder, RunRow } from '../runs/run-row';
-
-export interface StoredRun extends RunRow {
-  request: RunOrder;
-}
+import type { Lineage, RunOrder, RunRow, StoredRun } from '../runs/run-row';
 
 const DEFAULT_RESUME_PROMPT = 'Continue your work from where you stopped.';
 
 /** What a run passes on to those that come from it: its project, its priority, and where and with what it works. */
-function heritageOf({
-  projectId,
-  priority,
-  env,
-  origin,
-  directory,
-}: RunOrder): Omit<RunOrder, 'id' | 'work' | 'demands'> {
-  return { projectId, priority, env, origin, directory };
+function heritageOf({ request, round }: StoredRun): Omit<RunOrder, 'id' | 'work' | 'demands'> {
+  const { projectId, priority, urgency, env, origin, directory, allowedCommands } = request;
+  return { projectId, priority, urgency, env, origin, directory, allowedCommands, round };
+}
+
+/** A run of another agent, or for another purpose, in a worktree of its own. Its work is saved, and never merged. */
+export function runBeside(
+  other: StoredRun,
+  id: string,
+  work: RunOrder['work'],
+  startFrom?: string,
+): RunOrder {
+  const { workspace, demands } = other.request;
+  return {
+    ...heritageOf(other),
+    id,
+    work,
+    // A repository on a local path can be reached from its own host only.
+    demands: workspace && isLocalRepository(workspace.url) ? { hostname: demands.hostname } : {},
+    workspace: workspace && {
+      ...workspace,
+      key: id,
+      refPrefix: `${workspace.refPrefix.replace(/\/agents\/.*$/, '')}/agents/${id}`,
+      startFrom,
+      isLastStage: true,
+    },
+  };
+}
+
+export function firstOfSession(id: string): Lineage {
+  return { sessionId: id, runNumber: 1, stepCount: 0, isSubAgent: false };
 }
 
 /** Why a run cannot be resumed, if so. `latest` is the last run of its session. */
@@ -50,7 +69,7 @@ export function resumingRun(
   const { demands, workspace, lineage } = latest.request;
   const executorSessionId = latest.result?.executorSessionId ?? lineage?.executorSessionId;
   return {
-    ...heritageOf(latest.request),
+    ...heritageOf(latest),
     id,
     demands,
     work: { kind: 'prompt', prompt: promptAfter(latest, prompt), agentId: latest.agentId ?? undefined },
@@ -95,28 +114,12 @@ export function subAgentRun({ id, parent, agent, request, startFrom, resumes }: 
     planId: parent.planId ?? undefined,
     taskId: parent.taskId ?? undefined,
   };
-  const fresh = { sessionId: id, runNumber: 1, stepCount: 0 };
+  const fresh = firstOfSession(id);
   if (resumes) {
     const order = resumingRun(id, resumes, request.task, timeoutSeconds);
     return { ...order, continues: true, lineage: { ...fresh, ...order.lineage, ...family } };
   }
 
-  const { workspace, demands } = parent.request;
-  return {
-    ...heritageOf(parent.request),
-    id,
-    timeoutSeconds,
-    work: { kind: 'prompt', prompt: request.task, agentId: agent.id },
-    // A repository on a local path can be reached from its own host only.
-    demands: workspace && isLocalRepository(workspace.url) ? { hostname: demands.hostname } : {},
-    continues: true,
-    workspace: workspace && {
-      ...workspace,
-      key: id,
-      refPrefix: `${workspace.refPrefix}/agents/${id}`,
-      startFrom,
-      isLastStage: true,
-    },
-    lineage: { ...fresh, ...family },
-  };
+  const order = runBeside(parent, id, { kind: 'prompt', prompt: request.task, agentId: agent.id }, startFrom);
+  return { ...order, timeoutSeconds, continues: true, lineage: { ...fresh, ...family } };
 }

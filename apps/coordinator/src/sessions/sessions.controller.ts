@@ -5,6 +5,8 @@ import {
   operations,
   type ParsedInputOf,
   type Run,
+  type RunnerInput,
+  runnerProtocol,
   type SpawnResult,
 } from '@muster/contracts';
 import { Handles, type RequestContext } from '@muster/platform';
@@ -33,5 +35,10 @@ export class SessionsController {
   async stopWaiting(call: ParsedInputOf<typeof internalOperations.stopWaiting>): Promise<Empty> {
     await this.subAgents.stopWaiting(call);
     return {};
+  }
+
+  @Handles(runnerProtocol.stopAsking)
+  stopAsking(call: RunnerInput<'stopAsking'>): Promise<Empty> {
+    return this.stopWaiting(call);
   }
 }

@@ -2,8 +2,15 @@ import type { Lease } from '@muster/contracts';
 import type { Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { IS_CURRENT } from '../leases/leases.repository';
-import { IS_LEASED, type Place, RUN_COLUMNS, type RunRow, WAITING_FOR_SUB_AGENTS } from '../runs/run-row';
-import type { StoredRun } from './follow-on-runs';
+import {
+  IS_LEASED,
+  type Place,
+  RUN_COLUMNS,
+  type RunRow,
+  STORED_RUN_COLUMNS,
+  type StoredRun,
+  WHAT_IT_AWAITS,
+} from '../runs/run-row';
 
 /** One sub-agent that a call asked for: its run, or why it has none. */
 export type SpawnEntry = { agentName: string } & ({ runId: string } | { error: string });
@@ -19,14 +26,14 @@ export interface RunnerRoom {
 export class SessionsRepository {
   async findLatest(tx: Transaction, sessionId: string): Promise<StoredRun> {
     const [latest] = await tx.query<StoredRun>(
-      `SELECT ${RUN_COLUMNS}, request FROM runs WHERE session_id = $1 ORDER BY run_number DESC LIMIT 1`,
+      `SELECT ${STORED_RUN_COLUMNS} FROM runs WHERE session_id = $1 ORDER BY run_number DESC LIMIT 1`,
       [sessionId],
     );
     return latest as StoredRun;
   }
 
   async findLeased(tx: Transaction, { runId, fence }: Lease): Promise<StoredRun | undefined> {
-    const [run] = await tx.query<StoredRun>(`SELECT ${RUN_COLUMNS}, request FROM runs WHERE ${IS_CURRENT}`, [
+    const [run] = await tx.query<StoredRun>(`SELECT ${STORED_RUN_COLUMNS} FROM runs WHERE ${IS_CURRENT}`, [
       runId,
       fence,
     ]);
@@ -56,8 +63,10 @@ export class SessionsRepository {
 
   async setPlace(tx: Transaction, runId: string, place: Exclude<Place, 'wanted'>): Promise<RunRow> {
     const [row] = await tx.query<RunRow>(
-      `UPDATE runs SET place = $2, status = $3, waiting_for = $4, version = version + 1 WHERE id = $1 RETURNING ${RUN_COLUMNS}`,
-      [runId, place, ...(place === 'held' ? ['running', null] : ['waiting', WAITING_FOR_SUB_AGENTS])],
+      `UPDATE runs SET place = $2, status = $3, waiting_for = CASE WHEN $2 <> 'held' THEN ${WHAT_IT_AWAITS} END,
+                       version = version + 1
+       WHERE id = $1 RETURNING ${RUN_COLUMNS}`,
+      [runId, place, place === 'held' ? 'running' : 'waiting'],
     );
     return row as RunRow;
   }
@@ -66,7 +75,7 @@ export class SessionsRepository {
     await tx.query('UPDATE runs SET asked_at = now() WHERE id = $1', [runId]);
   }
 
-  /** Runs that keep their process and wait, though nobody has asked for their sub-agents' results in this time. */
+  /** Runs that keep their process and wait, though nobody has asked for what they wait for in this time. */
   listUnaskedFor(tx: Transaction, seconds: number, limit: number): Promise<RunRow[]> {
     return tx.query(
       `SELECT ${RUN_COLUMNS} FROM runs

@@ -5,7 +5,8 @@ import { randomUUID } from 'node:crypto';
 import { Matcher } from '../matching/matcher';
 import { RunLifecycle } from '../runs/run-lifecycle';
 import { RunsService } from '../runs/runs.service';
-import { resumeObstacle, resumingRun, type StoredRun } from './follow-on-runs';
+import type { StoredRun } from '../runs/run-row';
+import { resumeObstacle, resumingRun } from './follow-on-runs';
 import { SessionsRepository } from './sessions.repository';
 
 @Injectable()

@@ -1,10 +1,11 @@
 import { SETTINGS, type Transaction } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
+import { ApprovalDesk } from '../approvals/approval-desk';
 import { Matcher } from '../matching/matcher';
 import { RunLifecycle } from '../runs/run-lifecycle';
 import type { CoordinatorSettings } from '../settings';
+import { RunCalls } from './run-calls';
 import { SessionsRepository } from './sessions.repository';
-import { SubAgentsService } from './sub-agents.service';
 
 const BATCH_SIZE = 200;
 
@@ -13,7 +14,8 @@ const BATCH_SIZE = 200;
 export class SubAgentRescuer {
   constructor(
     private readonly repository: SessionsRepository,
-    private readonly subAgents: SubAgentsService,
+    private readonly calls: RunCalls,
+    private readonly approvals: ApprovalDesk,
     private readonly lifecycle: RunLifecycle,
     private readonly matcher: Matcher,
     @Inject(SETTINGS) private readonly settings: CoordinatorSettings,
@@ -42,7 +44,8 @@ export class SubAgentRescuer {
   private async endAbandonedCalls(tx: Transaction): Promise<void> {
     const silence = Math.max(this.settings.MUSTER_LEASE_SECONDS, 10);
     for (const parent of await this.repository.listUnaskedFor(tx, silence, BATCH_SIZE)) {
-      await this.subAgents.setPlace(tx, parent, 'held');
+      await this.calls.setPlace(tx, parent, 'held');
+      await this.approvals.withdrawOfRuns(tx, [parent.id]);
       await this.lifecycle.cancelChildrenOf(tx, [parent.id]);
     }
   }

@@ -8,20 +8,18 @@ import {
   type SpawnResult,
   uuidSchema,
 } from '@muster/contracts';
-import { Database, Outbox, type Transaction } from '@muster/platform';
+import type { Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { AgentsService } from '../agents/agents.service';
-import { underLease } from '../leases/lease-rules';
-import { Matcher } from '../matching/matcher';
+import { ApprovalDesk } from '../approvals/approval-desk';
+import { GrantsService } from '../approvals/grants.service';
 import { RunLifecycle } from '../runs/run-lifecycle';
-import { runEvent, type RunRow } from '../runs/run-row';
-import { type StoredRun, subAgentRun } from './follow-on-runs';
+import type { RunRow, StoredRun } from '../runs/run-row';
+import { subAgentRun } from './follow-on-runs';
+import { RunCalls } from './run-calls';
 import { SessionsRepository, type SpawnEntry } from './sessions.repository';
 import { SessionsService } from './sessions.service';
-
-/** Each waiting coding agent keeps a process of several hundred megabytes. */
-const WAITING_PROCESSES_PER_SLOT = 4;
 
 export type SpawnCall = ParsedInputOf<typeof internalOperations.spawnSubAgents>;
 
@@ -46,39 +44,36 @@ function resultOf(entry: SpawnEntry, children: RunRow[]): SpawnResult {
 @Injectable()
 export class SubAgentsService {
   constructor(
-    private readonly database: Database,
     private readonly repository: SessionsRepository,
     private readonly sessions: SessionsService,
     private readonly agents: AgentsService,
     private readonly lifecycle: RunLifecycle,
-    private readonly matcher: Matcher,
-    private readonly outbox: Outbox,
+    private readonly calls: RunCalls,
+    private readonly approvals: ApprovalDesk,
+    private readonly grants: GrantsService,
   ) {}
 
   /** Null until every sub-agent has ended and the caller may go on. The caller asks again with the same key. */
   spawn(call: SpawnCall): Promise<SpawnResult[] | null> {
-    return this.withParent(call, async (tx, parent) => {
+    return this.calls.under(call, async (tx, parent) => {
       const known = await this.repository.findSpawn(tx, parent.id, call.callKey);
       const entries = known ?? (await this.startAll(tx, parent, call));
-      if (call.keepsProcess) await this.repository.noteAsked(tx, parent.id);
       const children = await this.repository.listChildren(tx, runIdsOf(entries));
       if (children.some(({ finishedAt }) => !finishedAt)) {
-        if (call.keepsProcess && parent.place !== 'given-up') await this.setPlace(tx, parent, 'given-up');
+        if (call.keepsProcess) await this.calls.keepWaiting(tx, parent);
         return null;
       }
-      if (parent.place === 'given-up') return null; // Another of its calls is still waiting.
-      if (parent.place === 'wanted') {
-        if (!(await this.repository.roomAround(tx, parent)).hasPlace) return null;
-        await this.setPlace(tx, parent, 'held');
-      }
-      return entries.map((entry) => resultOf(entry, children));
+      return (await this.calls.mayGoOn(tx, parent))
+        ? entries.map((entry) => resultOf(entry, children))
+        : null;
     });
   }
 
   /** The agent is working again whether there is room or not, so it counts again. */
   stopWaiting({ callKey, ...lease }: Lease & { callKey: string }): Promise<void> {
-    return this.withParent(lease, async (tx, parent) => {
-      await this.setPlace(tx, parent, 'held');
+    return this.calls.under(lease, async (tx, parent) => {
+      await this.calls.setPlace(tx, parent, 'held');
+      await this.approvals.withdrawOfRuns(tx, [parent.id], callKey);
       await this.lifecycle.cancel(
         tx,
         runIdsOf((await this.repository.findSpawn(tx, parent.id, callKey)) ?? []),
@@ -86,41 +81,21 @@ export class SubAgentsService {
     });
   }
 
-  async setPlace(tx: Transaction, { id }: RunRow, place: 'held' | 'given-up'): Promise<void> {
-    const run = await this.repository.setPlace(tx, id, place);
-    await this.outbox.add(tx, [runEvent('run.waiting', run, { waitingFor: run.waitingFor })]);
-  }
-
-  private withParent<T>(
-    lease: Lease,
-    action: (tx: Transaction, parent: StoredRun) => Promise<T>,
-  ): Promise<T> {
-    return this.database.transaction((tx) =>
-      this.matcher.matchAfter(tx, async () =>
-        action(tx, underLease(lease, await this.repository.findLeased(tx, lease))),
-      ),
-    );
-  }
-
   private async startAll(tx: Transaction, parent: StoredRun, call: SpawnCall): Promise<SpawnEntry[]> {
     if (parent.request.lineage?.isSubAgent)
       throw new MusterError('forbidden', 'A sub-agent cannot spawn agents.');
     if (parent.cancelRequested) throw new MusterError('invalid_state', 'This run is being cancelled.');
-    if (call.keepsProcess && parent.place === 'held') {
-      const { slots, waitingRuns } = await this.repository.roomAround(tx, parent);
-      if (waitingRuns >= slots * WAITING_PROCESSES_PER_SLOT) {
-        throw new MusterError(
-          'invalid_state',
-          'Too many agents wait on this machine. Do the work yourself, or try later.',
-        );
-      }
-    }
+    if (call.keepsProcess && !(await this.calls.hasRoomToWait(tx, parent)))
+      throw new MusterError(
+        'invalid_state',
+        'Too many agents wait on this machine. Do the work yourself, or try later.',
+      );
 
     const entries: SpawnEntry[] = [];
     for (const request of call.agents) {
       const agentName = request.agent_name;
       try {
-        entries.push({ agentName, runId: await this.startOne(tx, parent, request, call.startFrom) });
+        entries.push({ agentName, runId: await this.startOne(tx, parent, request, call) });
       } catch (error) {
         if (!hasErrorCode(error, 'not_found', 'invalid_state')) throw error;
         entries.push({ agentName, error: error.message });
@@ -134,7 +109,7 @@ export class SubAgentsService {
     tx: Transaction,
     parent: StoredRun,
     request: SpawnRequest,
-    startFrom?: string,
+    { startFrom, permitted }: SpawnCall,
   ): Promise<string> {
     const { projectId } = parent;
     const agent = await this.agents.findByName(tx, projectId, request.agent_name);
@@ -144,6 +119,7 @@ export class SubAgentsService {
       : undefined;
     const id = randomUUID();
     await this.lifecycle.enqueue(tx, [subAgentRun({ id, parent, agent, request, startFrom, resumes })]);
+    if (permitted) await this.grants.allowRunOnce(tx, { projectId, agentId: agent.id, runId: id }, permitted);
     return id;
   }
 

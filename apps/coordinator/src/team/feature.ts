@@ -1,6 +1,15 @@
 import type { Feature } from '@muster/platform';
-import { TeamColumns } from './team-columns.migration';
+import { Briefings } from './briefings';
+import { Departures } from './departures';
+import { FleetService } from './fleet.service';
+import { Presence } from './presence';
+import { RunAftermath } from './run-aftermath';
+import { TeamTables } from './team-tables.migration';
+import { TeamController } from './team.controller';
+import { TeamRepository } from './team.repository';
 
 export const teamFeature: Feature = {
-  migrations: [TeamColumns],
+  controllers: [TeamController],
+  providers: [Briefings, Departures, FleetService, Presence, RunAftermath, TeamRepository],
+  migrations: [TeamTables],
 };

@@ -5,7 +5,6 @@ import {
   internalOperations,
   type MusterEvent,
   MusterError,
-  type OperationRequest,
   type RunCaller,
   type SpawnMeta,
 } from '@muster/contracts';
@@ -43,10 +42,10 @@ export class OpenCall implements ToolCall {
     this.startFrom = meta?.startFrom;
   }
 
-  async permit(operation: OperationRequest): Promise<void> {
+  async permit(...[operation, of]: Parameters<ToolCall['permit']>): Promise<void> {
     const { runId, fence } = this.caller;
     const verdict = await this.waitFor(async (keepsProcess) => {
-      const input = { runId, fence, callKey: this.callKey, keepsProcess, ...operation };
+      const input = { runId, fence, callKey: this.callKey, keepsProcess, of, ...operation };
       const answer = await request(this.bus, internalOperations.checkPermission, input);
       return answer.status === 'waiting' ? null : answer;
     });

@@ -1,4 +1,4 @@
-import type { COORDINATION_TOOLS, OperationRequest, RunCaller } from '@muster/contracts';
+import type { COORDINATION_TOOLS, InternalInput, OperationRequest, RunCaller } from '@muster/contracts';
 import type { z } from 'zod';
 
 export interface ToolCall {
@@ -9,8 +9,8 @@ export interface ToolCall {
   idempotencyKey: string;
   /** The commit that holds the caller's files as they are now, if it has said. */
   startFrom?: string;
-  /** Returns once the agent may do this, which can take an approval. Throws `forbidden` if that is denied. */
-  permit(request: OperationRequest): Promise<void>;
+  /** Returns once the agent, or the one `of` which it asks this, may do it, which can take an approval. Throws `forbidden` if that is denied. */
+  permit(request: OperationRequest, of?: InternalInput<'checkPermission'>['of']): Promise<void>;
   /** Asks until the answer is not null. The run gives up its slot meanwhile. */
   waitFor<T>(ask: (keepsProcess: boolean) => Promise<T | null>): Promise<T>;
 }

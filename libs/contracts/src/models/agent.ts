@@ -10,7 +10,7 @@ import {
   timestampSchema,
   uuidSchema,
 } from './common';
-import { grantSchema, permissionsSchema } from './permissions';
+import { authoritySchema, grantSchema, permissionsSchema } from './permissions';
 
 /** The coding agents for which a runner has a ready profile, in the order in which one is chosen. */
 export const ACP_PROFILES = ['claude-code', 'codex', 'gemini', 'opencode'] as const;
@@ -80,6 +80,15 @@ export const agentDefinitionSchema = z.strictObject({
 });
 export type AgentDefinition = z.infer<typeof agentDefinitionSchema>;
 
+type Clearable<Shape extends Record<string, z.ZodType>> = {
+  [Field in keyof Shape]: z.ZodOptional<z.ZodNullable<Shape[Field]>>;
+};
+
+/** Any of an agent's fields. Null takes one away. */
+export const agentChanges = Object.fromEntries(
+  Object.entries(agentDefinitionSchema.shape).map(([field, schema]) => [field, schema.nullable().optional()]),
+) as Clearable<typeof agentDefinitionSchema.shape>;
+
 export function executorOf(agent: AgentDefinition): string {
   return agent.executor ?? (agent.provider && !agent.profile ? 'llm' : 'acp');
 }
@@ -93,6 +102,7 @@ export const agentSchema = z.object({
   executor: z.string(),
   visibility: z.enum(VISIBILITIES),
   defaultTimeout: z.number().optional().describe('In seconds.'),
+  permissions: authoritySchema.shape.permissions.describe('With the defaults filled in.'),
   createdBy: z.string().nullable().describe('The agent that made it.'),
   lastActiveAt: timestampSchema.nullable(),
   memorySummary: z.string().describe('What it remembers of earlier runs.'),

@@ -57,7 +57,7 @@ export const newGrantSchema = z.strictObject({
   permanent: z.boolean().default(false).describe('Otherwise it is good for one use.'),
   scope: textSchema(1000)
     .optional()
-    .describe('The words that a command must begin with, or the folder or glob that a file must be in.'),
+    .describe("The words that a command begins with, a file's folder or glob, or a glob of agents' ids."),
   fromAgentId: slugSchema
     .optional()
     .describe('It holds for what this agent requests. Default: for what the holder does by itself.'),
@@ -71,6 +71,7 @@ export const grantSchema = z.object({
   operations: z.array(z.enum(AGENT_OPERATIONS)),
   permanent: z.boolean(),
   scope: z.string().nullable(),
+  exact: z.boolean().describe('The scope is one whole command, path or name, as an approval showed it.'),
   grantedBy: z.string(),
   grantedAt: timestampSchema,
 });

@@ -67,6 +67,11 @@ export const runResultSchema = z.object({
   filesDeleted: filesSchema,
   commit: objectIdSchema.optional().describe('Holds the work. Equal to baseCommit when nothing changed.'),
   baseCommit: objectIdSchema.optional().describe('What the work was done on top of.'),
+  baseBranch: z
+    .string()
+    .max(1000)
+    .optional()
+    .describe('The branch that a published plan is to be merged into.'),
 });
 export type RunResult = z.infer<typeof runResultSchema>;
 

@@ -51,6 +51,7 @@ export const conversationOperations = declareOperations({
     ...reading,
     summary: 'Search the transcripts of all runs for words, newest first.',
     path: '/api/transcripts/search',
+    narrowedBy: 'projectId',
     input: z.strictObject({ q: textSchema(500), projectId: slugSchema.optional(), ...pageQuery }),
     output: pageOf(z.object({ ...run, type: z.string(), snippet: z.string(), at: timestampSchema })),
   },

@@ -1,17 +1,21 @@
 import type { ServiceName } from '../subjects';
 import { accessOperations } from './access';
+import { approvalOperations } from './approvals';
 import { conversationOperations } from './conversations';
 import { credentialOperations } from './credentials';
 import { knowledgeOperations } from './knowledge';
 import { internalOperations, platformOperations } from './internal';
 import { maintenanceOperations } from './maintenance';
+import { messageOperations } from './messages';
 import type { Operation, OutputOf, ParsedInputOf, RoutedOperation } from './operation';
 import { planOperations } from './plans';
 import { projectOperations } from './projects';
 import { runnerProtocol } from './runner-protocol';
 import { runOperations } from './runs';
 import { taskOperations } from './tasks';
+import { teamOperations } from './team';
 
+export { decisionSchema } from './approvals';
 export * from './internal';
 export * from './maintenance';
 export * from './operation';
@@ -24,6 +28,9 @@ export const operations = {
   ...runOperations,
   ...conversationOperations,
   ...taskOperations,
+  ...teamOperations,
+  ...approvalOperations,
+  ...messageOperations,
   ...knowledgeOperations,
   ...credentialOperations,
   ...accessOperations,
@@ -34,6 +41,11 @@ export type Operations = typeof operations;
 /** The validated input of an operation of the API, by its name. */
 export type Input<Name extends keyof Operations> = ParsedInputOf<Operations[Name]>;
 export type Output<Name extends keyof Operations> = OutputOf<Operations[Name]>;
+
+/** The validated input of an operation that only the gateway calls, by its name. */
+export type InternalInput<Name extends keyof typeof internalOperations> = ParsedInputOf<
+  (typeof internalOperations)[Name]
+>;
 
 /** Every operation that a service must answer. */
 export function operationsOf(service: ServiceName): Operation[] {

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { eventScopeSchema, feedEventSchema, type MusterEvent } from '../events';
-import { originSchema, pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
+import { originSchema, pageOf, pageQuery, slugSchema, urgencySchema, uuidSchema } from '../models/common';
+import { operationRequestSchema } from '../models/permissions';
 import { planSchema } from '../models/plan';
 import type { PlanFile } from '../models/plan-file';
 import { leaseSchema } from '../models/runner';
@@ -9,11 +10,14 @@ import { spawnRequestSchema, spawnResultSchema } from '../models/sub-agents';
 import { transcriptEntrySchema } from '../models/transcript';
 import { SERVICES, type ServiceName } from '../subjects';
 import { internalAccessOperations } from './access';
+import { internalApprovalOperations } from './approvals';
 import { internalCredentialOperations } from './credentials';
 import { internalHttpRunnerOperations } from './http-runners';
 import { internalKnowledgeOperations } from './knowledge';
 import { internalTaskOperations } from './tasks';
 import { parkedMessageSchema, readinessSchema } from './maintenance';
+import { internalMessageOperations } from './messages';
+import { internalTeamOperations } from './team';
 import { declareOperations } from './operation';
 import { runnerProtocol } from './runner-protocol';
 
@@ -49,6 +53,8 @@ const coreOperations = declareOperations({
     input: leaseSchema.extend({
       ...spawnMetaSchema.shape,
       agents: z.array(spawnRequestSchema),
+      /** Approved beforehand: the sub-agent may do this once. */
+      permitted: operationRequestSchema.optional(),
       /** The caller's process waits for the answer. It gives up its slot meanwhile, and must regain it first. */
       keepsProcess: z.boolean(),
     }),
@@ -57,12 +63,16 @@ const coreOperations = declareOperations({
   checkPermission: {
     summary: "Do for one of the gateway's tools what `requestPermission` does for a runner's.",
     service: 'coordinator',
-    input: runnerProtocol.requestPermission.input,
+    input: runnerProtocol.requestPermission.input.extend({
+      /** Another agent is to do it, if that agent's boss agrees. */
+      of: z
+        .object({ agentName: z.string(), request: z.string(), urgency: urgencySchema.optional() })
+        .optional(),
+    }),
     output: runnerProtocol.requestPermission.output,
   },
   stopWaiting: {
-    summary:
-      'Cancel the sub-agents of a tool call whose caller has hung up, and give that run its slot back.',
+    summary: 'Cancel what a tool call waits for, as its caller has hung up, and give that run its slot back.',
     service: 'coordinator',
     input: leaseSchema.extend({ callKey: spawnMetaSchema.shape.callKey }),
     output: z.object({}),
@@ -96,6 +106,9 @@ const coreOperations = declareOperations({
 /** What only the gateway asks of the other services. */
 export const internalOperations = {
   ...coreOperations,
+  ...internalTeamOperations,
+  ...internalApprovalOperations,
+  ...internalMessageOperations,
   ...internalTaskOperations,
   ...internalKnowledgeOperations,
   ...internalCredentialOperations,

@@ -1,12 +1,15 @@
 import { z } from 'zod';
-import { agentDefinitionSchema, agentSchema, VISIBILITIES } from '../models/agent';
-import { pageOf, pageQuery, slugSchema } from '../models/common';
+import { LIMITS } from '../limits';
+import { agentChanges, agentDefinitionSchema, agentSchema, VISIBILITIES } from '../models/agent';
+import { pageOf, pageQuery, slugSchema, textSchema } from '../models/common';
 import { manifestSchema } from '../models/manifest';
 import { mcpServerNameSchema, mcpServerSummarySchema } from '../models/mcp-server';
+import { newGrantSchema } from '../models/permissions';
 import { projectSchema, projectSettings } from '../models/project';
 import { declareOperations } from './operation';
 
 const projectId = slugSchema;
+const memorySummary = z.string().max(LIMITS.memory).optional().describe('Replaces what it remembers.');
 
 export const projectOperations = declareOperations({
   createProject: {
@@ -24,18 +27,19 @@ export const projectOperations = declareOperations({
     service: 'coordinator',
     method: 'GET',
     path: '/api/projects',
+    narrowedBy: 'id',
     role: 'viewer',
     input: z.strictObject(pageQuery),
     output: pageOf(projectSchema),
   },
   getProject: {
-    summary: 'Read a project.',
+    summary: 'Read a project, with its agents.',
     service: 'coordinator',
     method: 'GET',
     path: '/api/projects/:projectId',
     role: 'viewer',
     input: z.strictObject({ projectId }),
-    output: projectSchema,
+    output: projectSchema.extend({ agents: z.array(agentSchema) }),
   },
   updateProject: {
     summary: 'Change the given settings of a project.',
@@ -53,7 +57,14 @@ export const projectOperations = declareOperations({
     path: '/api/projects/:projectId/agents',
     role: 'operator',
     creates: true,
-    input: agentDefinitionSchema.extend({ projectId, id: slugSchema.optional() }),
+    input: agentDefinitionSchema.extend({
+      projectId,
+      id: slugSchema.optional(),
+      memorySummary,
+      createdBy: slugSchema.optional(),
+      // Who granted it and when is Muster's to record.
+      grantedPermissions: z.array(z.object(newGrantSchema.shape)).max(100).optional(),
+    }),
     output: agentSchema,
   },
   listAgents: {
@@ -81,8 +92,32 @@ export const projectOperations = declareOperations({
     input: z.strictObject({ projectId, agentId: slugSchema }),
     output: agentSchema,
   },
+  updateAgent: {
+    summary: 'Change the given fields of an agent. Null takes one away; permissions are merged.',
+    service: 'coordinator',
+    method: 'PATCH',
+    path: '/api/projects/:projectId/agents/:agentId',
+    role: 'operator',
+    input: z.strictObject({ projectId, agentId: slugSchema, ...agentChanges, memorySummary }),
+    output: agentSchema,
+  },
+  retireAgent: {
+    summary:
+      'Remove an agent, and pass its folders, unfinished tasks and reports to an heir, which it gives.',
+    service: 'coordinator',
+    method: 'POST',
+    path: '/api/projects/:projectId/agents/:agentId/retire',
+    role: 'operator',
+    input: z.strictObject({
+      projectId,
+      agentId: slugSchema,
+      heir: slugSchema.optional().describe('Default: its boss.'),
+      reason: textSchema(LIMITS.title).optional(),
+    }),
+    output: agentSchema,
+  },
   removeAgent: {
-    summary: 'Remove an agent. Its runs so far go on and stay readable; later attempts that name it fail.',
+    summary: 'Remove an agent. Its runs stay readable, and its unfinished tasks go back to the pool.',
     service: 'coordinator',
     method: 'DELETE',
     path: '/api/projects/:projectId/agents/:agentId',

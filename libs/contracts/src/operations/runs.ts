@@ -67,6 +67,7 @@ export const runOperations = declareOperations({
     service: 'coordinator',
     method: 'GET',
     path: '/api/agent-runs',
+    narrowedBy: 'projectId',
     role: 'viewer',
     input: z.strictObject({
       projectId: projectId.optional(),
@@ -137,6 +138,7 @@ export const runOperations = declareOperations({
     service: 'coordinator',
     method: 'GET',
     path: '/api/runners',
+    narrowedBy: 'projects',
     role: 'viewer',
     input: z.strictObject(pageQuery),
     output: pageOf(runnerSchema),
@@ -146,6 +148,7 @@ export const runOperations = declareOperations({
     service: 'gateway',
     method: 'POST',
     path: '/api/runners/join',
+    narrowedBy: 'nothing',
     role: 'runner',
     input: z.strictObject({}),
     output: z.object({ natsUrl: z.string() }),
