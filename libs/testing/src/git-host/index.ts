@@ -1,1 +1,2 @@
+export * from './find-secret';
 export * from './git-server';
