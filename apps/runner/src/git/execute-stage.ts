@@ -48,6 +48,15 @@ async function fetchEarlierAttempts({ context, clone, workspace }: Stage): Promi
   await unlessStopped(context, clone.fetchAllWork(workspace.refPrefix));
 }
 
+/** The worktree in which the run was suspended, unless it has worked elsewhere since. It still has the ignored files. */
+async function takeSuspended({ context, workspace, clone, worktrees }: Stage): Promise<Worktree | undefined> {
+  const { runId, fence } = context.assignment;
+  const kept = fence > 1 ? worktrees.take(workspace.key)?.through(clone) : undefined;
+  if (kept?.suspension?.runId === runId && kept.suspension.fence === fence - 1) return kept;
+  if (kept) await worktrees.remove(kept);
+  return undefined;
+}
+
 async function createWorktree(stage: Stage, unsaved: UnsavedWork, base: string): Promise<Worktree> {
   const { context, workspace, clone, worktrees } = stage;
   const { session } = context.assignment;
@@ -61,13 +70,15 @@ export async function executeStage(stage: Stage, unsaved: UnsavedWork, inner: Ex
   const { context, workspace, worktrees } = stage;
   await fetchEarlierAttempts(stage);
   const start = await findStartPoint(stage);
-  const worktree = await createWorktree(stage, unsaved, start.base);
+  const worktree = (await takeSuspended(stage)) ?? (await createWorktree(stage, unsaved, start.base));
+  const { suspension } = worktree;
+  worktree.suspension = undefined;
   let fate: 'remove' | 'keep' | 'leave for recovery' = 'remove';
   try {
     const files = new WorkingFiles(stage, worktree, unsaved, start.base);
-    await files.prepare();
+    await (suspension ? files.adopt(suspension.record) : files.prepare());
     fate = 'leave for recovery';
-    if (start.work) await files.restore(start.work);
+    if (start.work && !suspension) await files.restore(start.work);
     const ended = await runTask(stage, worktree, (inside) => inner({ ...inside, checkpoints: files }));
     const record = await files.settled();
     const { base, ref } = record;
@@ -81,6 +92,10 @@ export async function executeStage(stage: Stage, unsaved: UnsavedWork, inner: Ex
     const result = { ...ended.result, summary, ...(await reportChanges(stage, base, commit ?? base)) };
     const outcome = failIfCompleted({ ...ended, result }, pushFailure || undefined);
     if (outcome.status === 'completed' && !context.signal.aborted && !workspace.isLastStage) fate = 'keep';
+    if (outcome.status === 'suspended' && !context.signal.aborted && !pushFailure) {
+      worktree.suspension = { runId: context.assignment.runId, fence: context.assignment.fence, record };
+      fate = 'keep';
+    }
     return outcome;
   } finally {
     if (fate === 'keep') await worktrees.keep(workspace.key, worktree);

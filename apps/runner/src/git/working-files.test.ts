@@ -65,6 +65,28 @@ async function landAnotherTask(script: string) {
   return resultOf(repo.merge('b', (await repo.execute('b', script)).commit));
 }
 
+it.each([
+  [2, 'kept'],
+  [3, 'gone'],
+])('keeps the ignored files of a suspended run only for its next lease: %i', async (fence, expected) => {
+  const runId = randomUUID();
+  let checkpoint = '';
+  const suspend: Act = async (files, sh) => {
+    sh('echo kept > build.log; echo new > new');
+    checkpoint = await files.save();
+    return { status: 'suspended' };
+  };
+  await agent(suspend, { runId }).outcome;
+  const goOn: Act = async (files, sh) => {
+    await files.restore(checkpoint);
+    return { status: 'completed', result: { summary: sh('cat build.log || echo gone') } };
+  };
+  expect(await resultOf(agent(goOn, { runId, fence }))).toMatchObject({
+    summary: expected,
+    filesCreated: ['new'],
+  });
+});
+
 it('saves each state once, without copied or set-up files, and leaves git as the task had it', async () => {
   repo.sh('echo secret > .env');
   repo.workspace = { copy: ['.env'], setup: ['touch built'] };

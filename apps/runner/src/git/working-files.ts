@@ -42,6 +42,12 @@ export class WorkingFiles implements Checkpoints {
     await this.recordBaseline(this.record.base);
   }
 
+  /** In place of `prepare`, for a worktree that the lease before left as `record` says. */
+  async adopt(record: WorkRecord): Promise<void> {
+    this.record = { ...record, ref: this.record.ref };
+    await this.unsaved.write(this.worktree.id, this.record);
+  }
+
   /** What tells the work from the rest, once nothing more is under way. */
   settled(): Promise<WorkRecord> {
     return this.inTurn(() => this.record);

@@ -1,9 +1,11 @@
+import type { Lease } from '@muster/contracts';
 import type { Git } from '@muster/git';
 import { existsSync } from 'node:fs';
 import { rm, writeFile } from 'node:fs/promises';
 import { basename, join } from 'node:path';
 import type { Clone } from './clone';
 import { removeTree } from './state-folder';
+import type { WorkRecord } from './unsaved-work';
 
 /** What preparing a worktree put into it. */
 export interface Preparation {
@@ -28,6 +30,8 @@ export class Worktree {
   preparation: Preparation | undefined;
   /** The files that were copied into it, even if its set-up then failed. */
   copied: string[] = [];
+  /** Set while it is kept for a run that was suspended under this lease. */
+  suspension: (Lease & { record: WorkRecord }) | undefined;
 
   constructor(
     readonly clone: Clone,
@@ -40,8 +44,8 @@ export class Worktree {
 
   /** The same worktree, for whoever holds `clone`. */
   through(clone: Clone): Worktree {
-    const { preparation, copied } = this;
-    return Object.assign(new Worktree(clone, this.path), { preparation, copied });
+    const { preparation, copied, suspension } = this;
+    return Object.assign(new Worktree(clone, this.path), { preparation, copied, suspension });
   }
 
   has(file: string): boolean {
