@@ -50,7 +50,7 @@ services:
       MUSTER_HOST: 0.0.0.0
       MUSTER_PORT: 8765
       MUSTER_ADMIN_TOKEN: ${MUSTER_ADMIN_TOKEN:?see docs/deployment.md}
-      MUSTER_RUNNER_NATS_URL: nats://runner:${MUSTER_RUNNER_NATS_PASSWORD:?see docs/deployment.md}@nats:4222
+      MUSTER_TRUSTED_PROXIES: ${MUSTER_TRUSTED_PROXIES:-}
     networks: [services, runners]
     ports: ['127.0.0.1:${MUSTER_PORT:-8765}:8765']
 
@@ -89,7 +89,7 @@ services:
       OPENAI_API_KEY:
       OPENAI_BASE_URL:
       GEMINI_API_KEY:
-    # Tasks run here, and cannot reach PostgreSQL or Redis.
+    # Tasks run here, and cannot reach PostgreSQL, NATS or Redis.
     networks: [runners]
     volumes:
       - runner-home:/home/node
@@ -133,7 +133,7 @@ services:
     logging: *logging
     command: [nats-server, --config, /etc/muster-nats.conf]
     configs: [{ source: nats, target: /etc/muster-nats.conf }]
-    networks: [services, runners]
+    networks: [services]
     volumes: ['nats:/data']
     healthcheck:
       <<: *check-times
@@ -162,15 +162,7 @@ configs:
         "jetstream": { "store_dir": "/data" },
         "authorization": {
           "users": [
-            { "user": "services", "password": "${MUSTER_NATS_PASSWORD:?see docs/deployment.md}" },
-            {
-              "user": "runner",
-              "password": "${MUSTER_RUNNER_NATS_PASSWORD:?see docs/deployment.md}",
-              "permissions": {
-                "publish": ["muster.runner.>", "muster.chunks.*"],
-                "subscribe": ["muster.orders.*", "muster.chunks.*", "muster.runner-inbox.>"]
-              }
-            }
+            { "user": "services", "password": "${MUSTER_NATS_PASSWORD:?see docs/deployment.md}" }
           ]
         }
       }

@@ -1,4 +1,4 @@
-import { RUNNER_PERMISSIONS, SERVICES } from '@muster/contracts';
+import { SERVICES } from '@muster/contracts';
 import { REPOSITORY_ROOT } from '@muster/testing';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
@@ -22,7 +22,8 @@ test('no secret has a default', () => {
   expect(new Set(afterEachSecret)).toEqual(new Set([':?']));
 });
 
-test("the runners' NATS user has the permissions of the contract", () => {
-  const { users } = JSON.parse(configs.nats.content).authorization;
-  expect(users.find(({ user }) => user === 'runner').permissions).toEqual(RUNNER_PERMISSIONS);
+test('tasks can reach the gateway, and no server', () => {
+  const besideTasks = Object.keys(services).filter((name) => services[name].networks.includes('runners'));
+  expect(besideTasks).toEqual(['gateway', 'runner']);
+  expect(JSON.parse(configs.nats.content).authorization.users).toMatchObject([{ user: 'services' }]);
 });

@@ -4,6 +4,7 @@ import type { MicroserviceOptions } from '@nestjs/microservices';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
 import { GatewayModule, features } from './gateway.module';
+import { alsoListenOn, offerTls } from './http/listening';
 import { ProblemFilter, sendProblem } from './http/problems';
 import { GatewayTables } from './migrations/gateway-tables';
 import { faultsIn, gatewaySettings } from './settings';
@@ -16,6 +17,12 @@ async function launch({
 }: Launch<typeof gatewaySettings>): Promise<NestFastifyApplication> {
   const faults = faultsIn(config.own, config.common.MUSTER_HOST);
   if (faults.length > 0) throw ConfigError.of('gateway', faults);
+  const {
+    MUSTER_PORT,
+    MUSTER_SECOND_HOST,
+    MUSTER_TLS_CERT_FILE: certFile,
+    MUSTER_TLS_KEY_FILE: keyFile,
+  } = config.own;
   const adapter = new FastifyAdapter({
     requestTimeout: 120_000,
     // Fastify's own 503 is not a problem document, and requests that come this late can still be answered.
@@ -32,7 +39,10 @@ async function launch({
   try {
     await app.init();
     await app.startAllMicroservices();
-    await app.listen(config.own.MUSTER_PORT, config.common.MUSTER_HOST);
+    const server = app.getHttpServer();
+    if (certFile && keyFile) offerTls(server, certFile, keyFile);
+    await app.listen(MUSTER_PORT, config.common.MUSTER_HOST);
+    if (MUSTER_SECOND_HOST) await alsoListenOn(server, MUSTER_SECOND_HOST);
     return app;
   } catch (error) {
     await app.close();

@@ -1,4 +1,4 @@
-import { type Settings, urlSetting, wholeNumberSetting } from '@muster/platform';
+import { type Settings, wholeNumberSetting } from '@muster/platform';
 import { z } from 'zod';
 import { addressList, isLoopback } from './http/addresses';
 
@@ -7,7 +7,9 @@ export const gatewaySettings = {
   MUSTER_ADMIN_TOKEN: z
     .string('Must be set. Make one with "openssl rand -hex 32".')
     .regex(/^[!-~]{32,}$/, 'Must be at least 32 ASCII characters, with no spaces.'),
-  MUSTER_RUNNER_NATS_URL: urlSetting('nats', 'tls'),
+  MUSTER_SECOND_HOST: z.string().optional(),
+  MUSTER_TLS_CERT_FILE: z.string().optional(),
+  MUSTER_TLS_KEY_FILE: z.string().optional(),
   AUTH_ENABLED: z.stringbool('Must be true or false.').default(true),
   MUSTER_REQUESTS_PER_MINUTE: wholeNumberSetting(1, 1e9).default(120_000),
   MUSTER_FAILED_SIGN_INS_PER_MINUTE: wholeNumberSetting(1, 1e9).default(100),
@@ -24,7 +26,14 @@ export const gatewaySettings = {
 export type GatewaySettings = Settings<typeof gatewaySettings>;
 
 /** What is wrong with the settings taken together. */
-export function faultsIn({ AUTH_ENABLED }: GatewaySettings, host: string): string[] {
-  if (AUTH_ENABLED || isLoopback(host)) return [];
-  return [`AUTH_ENABLED: It can be false only on loopback, and MUSTER_HOST is ${host}.`];
+export function faultsIn(settings: GatewaySettings, host: string): string[] {
+  const { AUTH_ENABLED, MUSTER_SECOND_HOST = host, MUSTER_TLS_CERT_FILE, MUSTER_TLS_KEY_FILE } = settings;
+  const exposed = [host, MUSTER_SECOND_HOST].find((address) => !isLoopback(address));
+  return [
+    !AUTH_ENABLED &&
+      exposed !== undefined &&
+      `AUTH_ENABLED: It can be false only on loopback, and ${exposed} is not.`,
+    !MUSTER_TLS_CERT_FILE !== !MUSTER_TLS_KEY_FILE &&
+      'MUSTER_TLS_CERT_FILE, MUSTER_TLS_KEY_FILE: Set both or neither.',
+  ].filter((fault) => typeof fault === 'string');
 }

@@ -1,19 +1,23 @@
-import { SUBJECTS } from '@muster/contracts';
+import { MusterError, SUBJECTS } from '@muster/contracts';
 import { randomUUID } from 'node:crypto';
 import type { Bus } from './connection';
 
 const OFFER_MS = 30_000;
 const CHUNK_TIMEOUT_MS = 10_000;
+const MOST_CHUNKS = 10_000;
+const MOST_BYTES = 256 * 1024 * 1024;
 
 /** Stands in for a payload larger than a message. The receiver pulls the parts, so queue groups still work. */
 interface ChunkOffer {
   $chunks: { transferId: string; count: number };
 }
 
-function offerChunks(bus: Bus, payload: Buffer): ChunkOffer {
+const prefixOf = (runnerId: string | undefined): string => (runnerId ? `${runnerId}.` : '');
+
+function offerChunks(bus: Bus, payload: Buffer, runnerId: string | undefined): ChunkOffer {
   const size = bus.maxPayloadBytes;
   const count = Math.ceil(payload.length / size);
-  const transferId = randomUUID();
+  const transferId = prefixOf(runnerId) + randomUUID();
   const subscription = bus.nats.subscribe(SUBJECTS.chunks(transferId), {
     max: count,
     callback: (error, message) => {
@@ -27,25 +31,41 @@ function offerChunks(bus: Bus, payload: Buffer): ChunkOffer {
   return { $chunks: { transferId, count } };
 }
 
-/** Turns a value of any size into the payload of one message. */
-export function pack(bus: Bus, value: unknown): Buffer {
+/** Turns a value of any size into the payload of one message. `runnerId`: the runner that sends or gets it. */
+export function pack(bus: Bus, value: unknown, runnerId = bus.runnerId): Buffer {
   const payload = Buffer.from(JSON.stringify(value));
   return payload.length <= bus.maxPayloadBytes
     ? payload
-    : Buffer.from(JSON.stringify(offerChunks(bus, payload)));
+    : Buffer.from(JSON.stringify(offerChunks(bus, payload, runnerId)));
+}
+
+/** The id goes into a subject, with the receiver's rights, so a runner must not be free to choose it. */
+function checkedOffer({ $chunks }: Partial<ChunkOffer>, runnerId: string | undefined): ChunkOffer['$chunks'] {
+  const prefix = prefixOf(runnerId);
+  const transferId = String($chunks?.transferId);
+  const count = Number($chunks?.count);
+  const isOwn = transferId.startsWith(prefix) && /^[\da-f-]{36}$/.test(transferId.slice(prefix.length));
+  if (isOwn && count <= MOST_CHUNKS) return { transferId, count };
+  throw new MusterError(
+    'invalid_input',
+    "The offer of a large payload is malformed, or is not its sender's.",
+  );
 }
 
 /** The reverse of `pack`. */
-export async function unpack(bus: Bus, payload: Uint8Array): Promise<unknown> {
+export async function unpack(bus: Bus, payload: Uint8Array, runnerId = bus.runnerId): Promise<unknown> {
   const value: unknown = JSON.parse(new TextDecoder().decode(payload));
   if (typeof value !== 'object' || value === null || !('$chunks' in value)) return value;
-  const { transferId, count } = (value as ChunkOffer).$chunks;
+  const { transferId, count } = checkedOffer(value as ChunkOffer, runnerId);
   const parts: Uint8Array[] = [];
+  let bytes = 0;
   for (let index = 0; index < count; index++) {
     const part = await bus.nats.request(SUBJECTS.chunks(transferId), String(index), {
       timeout: CHUNK_TIMEOUT_MS,
     });
     parts.push(part.data);
+    bytes += part.data.length;
+    if (bytes > MOST_BYTES) throw new MusterError('too_large', `A payload has at most ${MOST_BYTES} bytes.`);
   }
   return JSON.parse(Buffer.concat(parts).toString());
 }

@@ -10,29 +10,31 @@ export interface BusOptions {
   url: string;
   /** Shown in the server's monitoring. */
   name: string;
-  inboxPrefix?: string;
   /** Gives up waiting for the first connection. */
   signal?: AbortSignal;
   /** Told why the first connection fails, whenever the reason changes. */
   onWaiting?: (reason: string) => void;
 }
 
-function connectionOptions({ url, name, inboxPrefix }: BusOptions): ConnectionOptions {
+export const STAY_CONNECTED = {
+  maxReconnectAttempts: -1,
+  reconnectTimeWait: RETRY_MS,
+  ignoreAuthErrorAbort: true,
+  // Notices a silent partition in about 15 s; the default takes six minutes.
+  pingInterval: 5000,
+  timeout: 5000,
+  noAsyncTraces: true,
+};
+
+function connectionOptions({ url, name }: BusOptions): ConnectionOptions {
   const servers = url.split(',').map((address) => new URL(address.trim()));
   const login = servers.find(({ username }) => username !== '');
   return {
     name,
-    inboxPrefix,
     servers: servers.map(({ host }) => host),
     ...(login && { user: decodeURIComponent(login.username), pass: decodeURIComponent(login.password) }),
     ...(servers.some(({ protocol }) => protocol === 'tls:') && { tls: {} }),
-    maxReconnectAttempts: -1,
-    reconnectTimeWait: RETRY_MS,
-    ignoreAuthErrorAbort: true,
-    // Notices a silent partition in about 15 s; the default takes six minutes.
-    pingInterval: 5000,
-    timeout: 5000,
-    noAsyncTraces: true,
+    ...STAY_CONNECTED,
   };
 }
 
@@ -40,7 +42,11 @@ function connectionOptions({ url, name, inboxPrefix }: BusOptions): ConnectionOp
 export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   private up = true;
 
-  private constructor(readonly nats: NatsConnection) {
+  /** `runnerId`: the runner whose connection it is. */
+  constructor(
+    readonly nats: NatsConnection,
+    readonly runnerId?: string,
+  ) {
     super();
     this.setMaxListeners(0);
     void this.followStatus();

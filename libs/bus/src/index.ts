@@ -1,3 +1,4 @@
 export * from './chunks';
 export * from './connection';
 export * from './request';
+export * from './through-gateway';

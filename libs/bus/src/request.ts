@@ -1,5 +1,5 @@
 import { type InputOf, MusterError, type Operation, type OutputOf, type Problem } from '@muster/contracts';
-import { ErrorCode, NatsError } from 'nats';
+import { ErrorCode, type NatsError } from 'nats';
 import { pack, unpack } from './chunks';
 import type { Bus } from './connection';
 
@@ -18,6 +18,11 @@ export interface RequestOptions {
   timeoutMs?: number;
 }
 
+/** By name, as the WebSocket client has a class of its own. */
+function isNatsError(error: unknown): error is NatsError {
+  return (error as Partial<NatsError> | undefined)?.name === 'NatsError';
+}
+
 /** Asks the service that owns an operation. Throws its `MusterError`, or `unavailable` if it does not answer. */
 export async function request<Op extends Operation>(
   bus: Bus,
@@ -32,7 +37,7 @@ export async function request<Op extends Operation>(
     const message = await bus.nats.request(operation.subject, pack(bus, envelope), { timeout: timeoutMs });
     reply = (await unpack(bus, message.data)) as ReplyEnvelope;
   } catch (error) {
-    if (!(error instanceof NatsError)) throw error;
+    if (!isNatsError(error)) throw error;
     const cause = error.code === ErrorCode.NoResponders ? 'is not running' : `did not answer (${error.code})`;
     throw new MusterError('unavailable', `The ${operation.service} service ${cause}. Try again shortly.`);
   }

@@ -7,7 +7,7 @@ const ANSWER_TIMEOUT_MS = 90_000;
 export interface CallOptions {
   /** For a create. Default: a new one, which makes the client's own retries safe. */
   idempotencyKey?: string;
-  /** How long to keep trying while the stack is unavailable. Default 15,000; 0 tries once. */
+  /** How long to keep trying while the stack is unavailable or rate limits. Default 15,000; 0 tries once. */
   retryForMs?: number;
   signal?: AbortSignal;
 }
@@ -34,7 +34,7 @@ function toHttpRequest(
   };
 }
 
-/** Calls one operation, and repeats the call while the stack is unavailable. */
+/** Calls one operation, and repeats the call while the stack is unavailable or asks for a pause. */
 export async function call(
   connection: Connection,
   operation: RoutedOperation,
@@ -50,8 +50,10 @@ export async function call(
       return await response.json().catch((error: unknown) => Promise.reject(unreachable(connection, error)));
     } catch (error) {
       signal?.throwIfAborted();
-      if (!hasErrorCode(error, 'unavailable') || Date.now() + pause > deadline) throw error;
-      await sleep(pause, signal);
+      if (!hasErrorCode(error, 'unavailable', 'rate_limited')) throw error;
+      const wait = Math.max(pause, (error.retryAfterSeconds ?? 0) * 1000);
+      if (Date.now() + wait > deadline) throw error;
+      await sleep(wait, signal);
     }
   }
 }

@@ -1,4 +1,4 @@
-import { type FeedEvent, type FeedQuery, MusterError } from '@muster/contracts';
+import { type FeedEvent, type FeedQuery, hasErrorCode, MusterError } from '@muster/contracts';
 import { createParser } from 'eventsource-parser';
 import { type Connection, queryString, send, sleep, unreachable } from './http';
 
@@ -27,6 +27,7 @@ export async function* followFeed(
     const abort = (): void => hangUp.abort();
     signal?.addEventListener('abort', abort);
     let silence = setTimeout(abort, SILENCE_MS);
+    let pauseMs = RECONNECT_MS;
     try {
       const path = `/api/events${queryString({ ...query, after })}`;
       const response = await send(connection, { method: 'GET', path, signal: hangUp.signal });
@@ -45,13 +46,14 @@ export async function* followFeed(
       }
     } catch (error) {
       if (signal?.aborted) return;
-      if (error instanceof MusterError && error.code !== 'unavailable') throw error;
+      if (hasErrorCode(error, 'rate_limited')) pauseMs = (error.retryAfterSeconds ?? 1) * 1000;
+      else if (error instanceof MusterError && error.code !== 'unavailable') throw error;
       onDisconnect?.(error instanceof MusterError ? error : unreachable(connection, error));
     } finally {
       clearTimeout(silence);
       signal?.removeEventListener('abort', abort);
       abort();
     }
-    await sleep(RECONNECT_MS, signal);
+    await sleep(pauseMs, signal);
   }
 }

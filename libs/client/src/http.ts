@@ -26,13 +26,21 @@ export function queryString(fields: Record<string, unknown>): string {
 
 export function unreachable({ url }: Connection, error: unknown): MusterError {
   const cause = error instanceof Error && error.cause ? error.cause : error;
-  return new MusterError('unavailable', `No Muster stack answers at ${url} (${messageOf(cause)}).`);
+  const isUntrusted = /SELF_SIGNED|UNABLE_TO_(GET_ISSUER|VERIFY)/.test(
+    String((cause as { code?: string } | undefined)?.code),
+  );
+  const advice = isUntrusted ? ' Give the certificate of its authority with --ca or MUSTER_CA_FILE.' : '';
+  return new MusterError('unavailable', `No Muster stack answers at ${url} (${messageOf(cause)}).${advice}`);
 }
 
 async function errorOf({ url }: Connection, response: Response): Promise<MusterError> {
   const problem = problemSchema.safeParse(await response.json().catch(() => undefined));
   if (problem.success) return MusterError.fromProblem(problem.data);
   // A proxy in front of the gateway answers in its own words.
+  if (response.status === 429) {
+    const seconds = Number(response.headers.get('retry-after')) || 1;
+    return new MusterError('rate_limited', `${url} has had too many requests. Try again later.`, [], seconds);
+  }
   const code = [502, 503, 504].includes(response.status) ? 'unavailable' : 'internal';
   return new MusterError(code, `${url} answered ${response.status}, and not as Muster does. Check the URL.`);
 }

@@ -10,11 +10,11 @@ const LAST_PORT = 32_000;
 const RANDOM_TRIES = 100;
 
 /** The system's code for why nothing can listen on a port, or undefined if it is free. */
-export function whyPortIsUnusable(port: number): Promise<string | undefined> {
+export function whyPortIsUnusable(port: number, host = LOOPBACK): Promise<string | undefined> {
   return new Promise((resolve) => {
     const server = createServer((socket) => socket.destroy());
     server.once('error', (error: NodeJS.ErrnoException) => resolve(error.code ?? error.message));
-    server.listen(port, LOOPBACK, () => server.close(() => resolve(undefined)));
+    server.listen(port, host, () => server.close(() => resolve(undefined)));
   });
 }
 

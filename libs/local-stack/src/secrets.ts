@@ -12,7 +12,6 @@ const secretsSchema = z.object({
   adminToken: secret,
   postgres: secret,
   natsServices: secret,
-  natsRunner: secret,
   redis: secret,
 });
 export type Secrets = z.infer<typeof secretsSchema>;
@@ -23,7 +22,6 @@ export function newSecrets(): Secrets {
     adminToken: `muster_${random()}`,
     postgres: random(),
     natsServices: random(),
-    natsRunner: random(),
     redis: random(),
   };
 }

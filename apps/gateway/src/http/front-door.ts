@@ -16,7 +16,7 @@ export interface Upgrade {
   head: Buffer;
 }
 
-function refuse(socket: Duplex, error: unknown): void {
+export function refuse(socket: Duplex, error: unknown): void {
   const problem = problemOf(error);
   const body = JSON.stringify(problem);
   const headers = { ...headersFor(problem), 'content-length': Buffer.byteLength(body), connection: 'close' };

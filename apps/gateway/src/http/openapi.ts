@@ -2,6 +2,7 @@ import {
   feedEventSchema,
   feedQuerySchema,
   type JsonSchema,
+  NATS_PATH,
   operations,
   pathParametersOf,
   problemSchema,
@@ -95,6 +96,13 @@ function otherPaths(): Record<string, object> {
         responses: { 200: { description: 'JSON-RPC messages' }, ...PROBLEM },
       },
     },
+    [NATS_PATH]: get(
+      'connectRunner',
+      "NATS over WebSocket, on one runner's subjects. Needs the role runner.",
+      {
+        responses: { 101: { description: 'Switching protocols' }, ...PROBLEM },
+      },
+    ),
     '/ws': get('followEventsOverWebSocket', 'The event feed over WebSocket, one event in each message.', {
       parameters: feedParameters,
       responses: { 101: { description: 'Switching protocols' }, ...PROBLEM },

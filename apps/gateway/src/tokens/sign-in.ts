@@ -64,6 +64,15 @@ export class SignIn implements OnModuleInit {
     return this.live.bind({ name, role, projects, expiresAt }, secret);
   }
 
+  /** The caller behind the `actor` of a request that a gateway has forwarded. */
+  async named(actor = ''): Promise<Caller> {
+    if (actor === ANONYMOUS.name) return ANONYMOUS;
+    const token = await this.tokens.findByName(actor);
+    if (!token) throw new MusterError('unauthorized', NO_TOKEN);
+    const { name, role, projects, expiresAt } = token;
+    return { name, role, projects, expiresAt };
+  }
+
   /** The run whose token this is. Such a token is good for nothing else, and dies with its lease. */
   async run(secret: string | undefined, address: string): Promise<RunCaller> {
     const run = secret && (await request(this.bus, internalOperations.findRunByToken, { token: secret }));

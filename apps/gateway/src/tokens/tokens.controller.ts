@@ -5,7 +5,7 @@ import { Controller } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import { AuditLog } from './audit-log';
 import { LiveTokens } from './live-tokens';
-import { ANONYMOUS } from './sign-in';
+import { ANONYMOUS, SignIn } from './sign-in';
 import { ROOT_TOKEN, TokensRepository } from './tokens.repository';
 
 /** Names under which something other than a token acts. */
@@ -15,18 +15,15 @@ const RESERVED_NAMES = [ANONYMOUS.name, 'system'];
 export class TokensController {
   constructor(
     private readonly tokens: TokensRepository,
+    private readonly signIn: SignIn,
     private readonly live: LiveTokens,
     private readonly audit: AuditLog,
     private readonly bus: Bus,
   ) {}
 
   @Handles(operations.getCaller)
-  async caller(_input: object, { actor = '' }: RequestContext): Promise<Caller> {
-    if (actor === ANONYMOUS.name) return ANONYMOUS;
-    const token = await this.tokens.findByName(actor);
-    if (!token) throw new MusterError('unauthorized', 'This request came with no token.');
-    const { name, role, projects, expiresAt } = token;
-    return { name, role, projects, expiresAt };
+  caller(_input: object, { actor }: RequestContext): Promise<Caller> {
+    return this.signIn.named(actor);
   }
 
   @Handles(operations.createToken)

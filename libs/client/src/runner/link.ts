@@ -1,21 +1,23 @@
-import { Bus, request } from '@muster/bus';
+import { type Bus, connectThroughGateway, request } from '@muster/bus';
 import {
   hasErrorCode,
   type InputOf,
   messageOf,
+  MusterError,
   type Operation,
   type OutputOf,
-  RUNNER_INBOX_PREFIX,
+  type RunnerLogin,
   SUBJECTS,
 } from '@muster/contracts';
 import { EventEmitter } from 'node:events';
 import { createClient } from '../client';
 import { type Connection, sleep } from '../http';
 import type { RunnerLog } from './log';
-import { passwordsIn, type Secrets } from './secrets';
+import { runnerPassword } from './password';
+import type { Secrets } from './secrets';
 
 const JOIN_PAUSE_MS = 150;
-const REJOIN_PAUSE_MS = 1000;
+const CHECK_PAUSE_MS = 1000;
 const JOIN_TIMEOUT_MS = 5000;
 const FIRST_RETRY_MS = 50;
 const LONGEST_RETRY_MS = 1000;
@@ -23,15 +25,19 @@ const LONGEST_RETRY_MS = 1000;
 interface LinkOptions {
   connection: Connection;
   runnerId: string;
-  /** The runner's state folder. */
+  /** The runner's state folder, which keeps its password. */
   stateDir?: string;
   secrets: Secrets;
   log: RunnerLog;
 }
 
-/** A runner's connection to NATS. It follows the server to a new address, which it learns from the gateway. */
+function pauseAfter(error: unknown, usualMs: number): number {
+  return hasErrorCode(error, 'rate_limited') ? (error.retryAfterSeconds ?? 1) * 1000 : usualMs;
+}
+
+/** A runner's connection to NATS, through the gateway. It emits `refused` once its token has ended. */
 export class Link extends EventEmitter<{ up: []; down: []; orders: [unknown]; refused: [Error] }> {
-  private current?: { bus: Bus; url: string };
+  private bus?: Bus;
   private readonly closing = new AbortController();
   private isRetrying = true;
   private lastComplaint = '';
@@ -41,22 +47,25 @@ export class Link extends EventEmitter<{ up: []; down: []; orders: [unknown]; re
   }
 
   get isUp(): boolean {
-    return this.current?.bus.isConnected ?? false;
+    return this.bus?.isConnected ?? false;
   }
 
   /** Waits for the stack to answer. Throws if it refuses the runner, or when `signal` is aborted. */
   async open(signal?: AbortSignal): Promise<void> {
-    while (!this.isUp) {
+    const { runnerId, stateDir, secrets } = this.options;
+    const login = { user: runnerId, password: runnerPassword(stateDir) };
+    secrets.add([login.password]);
+    while (!this.bus) {
       try {
-        await this.join(signal);
+        await this.join(login, signal);
       } catch (error) {
         signal?.throwIfAborted();
-        if (hasErrorCode(error, 'unauthorized', 'forbidden', 'not_found', 'internal')) throw error;
+        if (error instanceof MusterError && !hasErrorCode(error, 'unavailable', 'rate_limited')) throw error;
         this.complain(error);
-        await sleep(JOIN_PAUSE_MS, signal);
+        await sleep(pauseAfter(error, JOIN_PAUSE_MS), signal);
       }
     }
-    void this.keepJoined();
+    void this.watchToken();
   }
 
   /** Asks once. */
@@ -65,8 +74,8 @@ export class Link extends EventEmitter<{ up: []; down: []; orders: [unknown]; re
     input: InputOf<Op>,
     timeoutMs?: number,
   ): Promise<OutputOf<Op>> {
-    if (!this.current) throw new Error('The link is not open.');
-    return request(this.current.bus, operation, input, { timeoutMs });
+    if (!this.bus) throw new Error('The link is not open.');
+    return request(this.bus, operation, input, { timeoutMs });
   }
 
   /** Asks until the service answers, through any outage, or until `signal` is aborted. */
@@ -93,53 +102,51 @@ export class Link extends EventEmitter<{ up: []; down: []; orders: [unknown]; re
   async close(): Promise<void> {
     this.stopRetrying();
     this.closing.abort();
-    await this.current?.bus.close();
+    await this.bus?.close();
   }
 
-  private async keepJoined(): Promise<void> {
+  /** The connection comes back by itself after an outage, but never after its token has ended. */
+  private async watchToken(): Promise<void> {
     const { signal } = this.closing;
+    const client = createClient(this.options.connection);
     while (!signal.aborted) {
-      if (!this.isUp) await this.join(signal).catch((error: unknown) => this.complain(error));
-      await sleep(REJOIN_PAUSE_MS, signal);
+      let pauseMs = CHECK_PAUSE_MS;
+      try {
+        if (!this.isUp) await client.getCaller({}, { retryForMs: 0, signal });
+      } catch (error) {
+        if (hasErrorCode(error, 'unauthorized')) return void this.emit('refused', error);
+        this.complain(error);
+        pauseMs = pauseAfter(error, pauseMs);
+      }
+      await sleep(pauseMs, signal);
     }
   }
 
-  /** One bounded try, so that an address that has gone stale is soon asked for again. */
-  private async join(signal?: AbortSignal): Promise<void> {
+  private async join(login: RunnerLogin, signal?: AbortSignal): Promise<void> {
+    const { connection, runnerId } = this.options;
     const limit = new AbortController();
     const timer = setTimeout(() => limit.abort(new Error('The gateway does not answer.')), JOIN_TIMEOUT_MS);
-    await this.connect(signal ? AbortSignal.any([limit.signal, signal]) : limit.signal).finally(() =>
-      clearTimeout(timer),
+    const options = { retryForMs: 0, signal: AbortSignal.any([limit.signal, ...(signal ? [signal] : [])]) };
+    const { natsUrl } = await createClient(connection)
+      .joinRunners({ login }, options)
+      .finally(() => clearTimeout(timer));
+
+    const url = connection.url.replace(/^http/i, 'ws').replace(/\/+$/, '') + natsUrl;
+    const bus = await connectThroughGateway({ url, token: connection.token, login }).catch(
+      (error: unknown) => {
+        throw new Error(`No WebSocket opens at ${url} (${messageOf(error)}). A proxy must pass on Upgrade.`);
+      },
     );
+    if (this.closing.signal.aborted) void bus.close();
+    this.bus = bus;
+    bus.listen(SUBJECTS.orders(runnerId), (orders) => this.emit('orders', orders));
+    bus.on('disconnect', () => this.emit('down')).on('reconnect', () => this.onUp());
+    this.onUp();
   }
 
-  private async connect(limit: AbortSignal): Promise<void> {
-    const { connection, runnerId, secrets } = this.options;
-    const { natsUrl: url } = await createClient(connection).joinRunners({}, { retryForMs: 0, signal: limit });
-    const former = this.current;
-    if (former?.url === url && !former.bus.nats.isClosed()) return; // It reconnects by itself.
-    secrets.add(passwordsIn(url));
-
-    let cause = '';
-    const bus = await Bus.connect({
-      url,
-      name: `runner-${runnerId}`,
-      inboxPrefix: RUNNER_INBOX_PREFIX,
-      signal: limit,
-      onWaiting: (reason) => (cause = reason),
-    }).catch((error: unknown) => {
-      const address = url.replace(/\/\/[^/@]*@/g, '//');
-      throw new Error(`NATS does not answer at ${address} (${cause || messageOf(error)}).`);
-    });
-    if (this.closing.signal.aborted) return bus.close();
-
-    former?.bus.removeAllListeners();
-    this.current = { bus, url };
+  private onUp(): void {
     this.lastComplaint = '';
-    bus.listen(SUBJECTS.orders(runnerId), (orders) => this.emit('orders', orders));
-    bus.on('disconnect', () => this.emit('down')).on('reconnect', () => this.emit('up'));
     this.emit('up');
-    await former?.bus.close();
   }
 
   private complain(error: unknown): void {

@@ -65,3 +65,18 @@ export const auditEntrySchema = z.object({
   address: z.string().nullable(),
 });
 export type AuditEntry = z.infer<typeof auditEntrySchema>;
+
+/** A runner whose login the gateway has checked. */
+export interface VerifiedRunner {
+  runnerId: string;
+  /** The name of its token. */
+  actor: string;
+  projects: string[] | null;
+}
+
+/** The ids of other kinds of runner are derived, and of other versions, so none can be claimed ahead of its owner. */
+export const runnerLoginSchema = z.object({
+  user: z.uuidv4("Must be the runner's id, a version 4 UUID.").lowercase(),
+  password: z.string().regex(/^[\w-]{32,200}$/, 'Use 32 to 200 letters, digits, "_" or "-".'),
+});
+export type RunnerLogin = z.infer<typeof runnerLoginSchema>;

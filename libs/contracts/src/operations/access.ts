@@ -5,9 +5,11 @@ import {
   callerSchema,
   lifetimeSchema,
   ROLES,
+  runnerLoginSchema,
   tokenSchema,
 } from '../models/access';
-import { oneOrMany, pageOf, pageQuery, slugSchema, textSchema } from '../models/common';
+import { oneOrMany, pageOf, pageQuery, slugSchema, textSchema, uuidSchema } from '../models/common';
+import { leaseSchema } from '../models/runner';
 import { declareOperations } from './operation';
 
 const administration = { service: 'gateway', role: 'admin' } as const;
@@ -69,6 +71,53 @@ export const accessOperations = declareOperations({
     }),
     output: pageOf(auditEntrySchema),
   },
+  joinRunners: {
+    summary: 'Get a NATS login for a new runner, or register the one that a runner has kept.',
+    service: 'gateway',
+    method: 'POST',
+    path: '/api/runners/join',
+    role: 'runner',
+    narrowedBy: 'nothing',
+    input: z.strictObject({ login: runnerLoginSchema.optional() }),
+    output: runnerLoginSchema.extend({
+      natsUrl: z.string().describe("A WebSocket's path under the gateway's URL. It takes the token too."),
+      inboxPrefix: z.string(),
+    }),
+  },
+  listRunnerRepositories: {
+    summary: 'List the repositories that a runner with this token may have to reach, by project.',
+    service: 'gateway',
+    method: 'GET',
+    path: '/api/runners/repositories',
+    role: 'runner',
+    narrowedBy: 'projectId',
+    input: z.strictObject({ projectId: slugSchema.optional(), ...pageQuery }),
+    output: pageOf(
+      z.object({
+        projectId: slugSchema,
+        url: z.string().nullable().describe('Null if the project has no repository, or is archived.'),
+        hasCredential: z.boolean(),
+      }),
+    ),
+  },
 });
 
-export const internalAccessOperations = declareOperations({});
+export const internalAccessOperations = declareOperations({
+  claimRunnerId: {
+    summary: "Tie a runner's id to its password for good, or check that it is.",
+    service: 'coordinator',
+    input: runnerLoginSchema.extend({
+      /** Whether it may take an id that was in use before runners had passwords. */
+      mayAdopt: z.boolean(),
+    }),
+    output: z.object({}),
+  },
+  findLeaseHolder: {
+    summary: 'Say to which runner a lease was given, even if it has ended.',
+    service: 'coordinator',
+    input: leaseSchema,
+    output: z
+      .object({ runnerId: uuidSchema, projectId: slugSchema, sessionId: uuidSchema, runNumber: z.number() })
+      .nullable(),
+  },
+});

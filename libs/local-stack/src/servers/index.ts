@@ -7,7 +7,7 @@ import type { ServerName } from './programs';
 import { redisProcess } from './redis';
 import type { ServerPorts, ServerSettings } from './settings';
 
-export type ServerEnv = Record<`MUSTER_${'POSTGRES' | 'NATS' | 'RUNNER_NATS' | 'REDIS'}_URL`, string>;
+export type ServerEnv = Record<`MUSTER_${'POSTGRES' | 'NATS' | 'REDIS'}_URL`, string>;
 
 export function serverProcesses(settings: ServerSettings): Record<ServerName, ProcessSpec> {
   return { postgres: postgresProcess(settings), nats: natsProcess(settings), redis: redisProcess(settings) };
@@ -26,7 +26,6 @@ export function serverEnv(ports: ServerPorts, secrets: Secrets, host = LOOPBACK)
   return {
     MUSTER_POSTGRES_URL: `postgres://${POSTGRES_USER}:${secrets.postgres}@${host}:${ports.postgres}/postgres`,
     MUSTER_NATS_URL: `nats://services:${secrets.natsServices}@${host}:${ports.nats}`,
-    MUSTER_RUNNER_NATS_URL: `nats://runner:${secrets.natsRunner}@${host}:${ports.nats}`,
     MUSTER_REDIS_URL: `redis://:${secrets.redis}@${host}:${ports.redis}`,
   };
 }

@@ -1,4 +1,3 @@
-import { RUNNER_PERMISSIONS } from '@muster/contracts';
 import { join } from 'node:path';
 import { writePrivateFile } from '../files';
 import { LOOPBACK } from '../ports';
@@ -8,10 +7,7 @@ import type { ServerSettings } from './settings';
 
 /** NATS reads JSON. The data goes in the working folder, whose path therefore needs no escaping. */
 export function natsConfiguration(listen: string, secrets: Secrets): string {
-  const users = [
-    { user: 'services', password: secrets.natsServices },
-    { user: 'runner', password: secrets.natsRunner, permissions: RUNNER_PERMISSIONS },
-  ];
+  const users = [{ user: 'services', password: secrets.natsServices }];
   return JSON.stringify({ listen, jetstream: { store_dir: '.' }, authorization: { users } }, null, 2);
 }
 

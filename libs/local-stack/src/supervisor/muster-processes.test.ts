@@ -27,7 +27,6 @@ test('each secret goes only to those who need it', () => {
   const services = ['gateway', 'coordinator', 'dispatcher', 'scheduler', 'history'];
   expect(holdersOf(secrets.postgres)).toEqual(services);
   expect(holdersOf(secrets.natsServices)).toEqual(services);
-  expect(holdersOf(secrets.natsRunner)).toEqual(['gateway']);
   expect(holdersOf(secrets.redis)).toEqual(['scheduler']);
   expect(holdersOf(secrets.adminToken)).toEqual(['gateway', 'runner']);
   expect(holdersOf('model-key')).toEqual(['runner']);

@@ -13,7 +13,7 @@ const FOR_SERVICES = new Set(
   RUN_TIMEOUT`.split(/\s+/),
 );
 const SERVER_LOGINS =
-  /^MUSTER_((POSTGRES|NATS|RUNNER_NATS|REDIS|\w+_DATABASE)_URL|ADMIN_TOKEN|CREDENTIALS_KEY(_FILE)?|\w+_PASSWORD)$/;
+  /^MUSTER_((POSTGRES|NATS|REDIS|\w+_DATABASE)_URL|ADMIN_TOKEN|CREDENTIALS_KEY(_FILE)?|\w+_PASSWORD)$/;
 
 export interface MusterSettings {
   home: string;
@@ -33,11 +33,20 @@ function only(env: NodeJS.ProcessEnv, keep: (name: string) => boolean): NodeJS.P
   return Object.fromEntries(Object.entries(env).filter(([name]) => keep(name)));
 }
 
+/** Whatever else it listens on, this machine's commands and runner reach the gateway on loopback. */
+function listeningSettings({ host = LOOPBACK, tls }: StackOptions): NodeJS.ProcessEnv {
+  return {
+    MUSTER_HOST: host,
+    ...(![LOOPBACK, '0.0.0.0', '::'].includes(host) && { MUSTER_SECOND_HOST: LOOPBACK }),
+    ...(tls && { MUSTER_TLS_CERT_FILE: tls.certFile, MUSTER_TLS_KEY_FILE: tls.keyFile }),
+  };
+}
+
 function serviceProcess(
   service: string,
-  { home, port, connection, servers, userEnv }: MusterSettings,
+  { home, options, port, connection, servers, userEnv }: MusterSettings,
 ): ProcessSpec {
-  const { MUSTER_REDIS_URL, MUSTER_RUNNER_NATS_URL, ...common } = servers;
+  const { MUSTER_REDIS_URL, ...common } = servers;
   const hosts = (name: string): boolean => service === name || service === 'all';
   const env = {
     ...only(userEnv, (name) => FOR_SERVICES.has(name)),
@@ -45,10 +54,9 @@ function serviceProcess(
     ...(hosts('scheduler') && { MUSTER_REDIS_URL }),
     ...(hosts('coordinator') && { MUSTER_CREDENTIALS_KEY_FILE: credentialsKeyFile(home) }),
     ...(hosts('gateway') && {
-      MUSTER_HOST: LOOPBACK,
+      ...listeningSettings(options),
       MUSTER_PORT: String(port),
       MUSTER_ADMIN_TOKEN: connection.token,
-      MUSTER_RUNNER_NATS_URL,
     }),
   };
   return {

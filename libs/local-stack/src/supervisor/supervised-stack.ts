@@ -40,7 +40,7 @@ export class SupervisedStack {
     const { home, options } = this.charge;
     const programs = await requirePrograms(home);
     const secrets = loadSecrets(home);
-    const ports = await chooseStackPorts(home, options.port);
+    const ports = await chooseStackPorts(home, options);
     const connection = { url: `http://${LOOPBACK}:${ports.gateway}`, token: secrets.adminToken };
     const servers = serverEnv(ports, secrets);
     const specs = [

@@ -1,10 +1,20 @@
-import { type Bus, pack, type ReplyEnvelope, type RequestEnvelope, unpack } from '@muster/bus';
-import { MusterError, operationsOf, parseInput, type ServiceName } from '@muster/contracts';
+import { type Bus, pack, type ReplyEnvelope, request, type RequestEnvelope, unpack } from '@muster/bus';
+import {
+  hasErrorCode,
+  internalOperations,
+  MusterError,
+  operationsOf,
+  parseInput,
+  RUNNER_HEADER,
+  type ServiceName,
+  type VerifiedRunner,
+} from '@muster/contracts';
 import { type MessageHandler, ServerNats } from '@nestjs/microservices';
 import type { Msg, Subscription } from 'nats';
 import { lastValueFrom } from 'rxjs';
 import type { Log } from '../log';
 import type { HandlerExtras, RequestContext } from './handles';
+import { RunnerGuard } from './runner-guard';
 
 /**
  * Nest's NATS transport on the service's one connection, with validation, problem documents and payloads
@@ -13,6 +23,7 @@ import type { HandlerExtras, RequestContext } from './handles';
 export class OperationServer extends ServerNats {
   private readonly listeners: Subscription[] = [];
   private readonly underWay = new Set<Promise<void>>();
+  private readonly guard: RunnerGuard;
 
   constructor(
     private readonly service: ServiceName,
@@ -20,6 +31,7 @@ export class OperationServer extends ServerNats {
     private readonly log: Log,
   ) {
     super({ queue: service });
+    this.guard = new RunnerGuard((lease) => request(bus, internalOperations.findLeaseHolder, lease));
   }
 
   override addHandler(subject: string, handler: MessageHandler, isEvent?: boolean, extras?: object): void {
@@ -43,8 +55,10 @@ export class OperationServer extends ServerNats {
   }
 
   override async handleMessage(subject: string, message: Msg): Promise<void> {
-    const answering = this.answer(subject, message).then((reply) => {
-      if (this.bus.isConnected) message.respond(pack(this.bus, reply));
+    const header = message.headers?.get(RUNNER_HEADER);
+    const runner = header ? (JSON.parse(header) as VerifiedRunner) : undefined;
+    const answering = this.answer(subject, message, runner).then((reply) => {
+      if (this.bus.isConnected) message.respond(pack(this.bus, reply, runner?.runnerId));
     });
     this.underWay.add(answering);
     await answering.finally(() => this.underWay.delete(answering));
@@ -56,12 +70,18 @@ export class OperationServer extends ServerNats {
     await Promise.allSettled(this.underWay);
   }
 
-  private async answer(subject: string, message: Msg): Promise<ReplyEnvelope> {
+  private async answer(subject: string, message: Msg, runner?: VerifiedRunner): Promise<ReplyEnvelope> {
     const handler = this.messageHandlers.get(subject) as MessageHandler<unknown, RequestContext, unknown>;
     const { operationName, input: schema } = handler.extras as HandlerExtras;
     try {
-      const { input, idempotencyKey, actor } = await this.read(message);
-      const result = await handler(parseInput(schema, input), { operationName, idempotencyKey, actor });
+      const { input, idempotencyKey, actor } = await this.read(message, runner);
+      const parsed = parseInput(schema, input);
+      const admitted = runner ? await this.guard.admit(runner, operationName, parsed as object) : parsed;
+      const result = await handler(admitted, {
+        operationName,
+        idempotencyKey,
+        actor: runner?.actor ?? actor,
+      });
       return { output: await lastValueFrom(this.transformToObservable(result)) };
     } catch (error) {
       if (error instanceof MusterError) return { problem: error.toProblem() };
@@ -71,10 +91,11 @@ export class OperationServer extends ServerNats {
     }
   }
 
-  private async read(message: Msg): Promise<RequestEnvelope> {
+  private async read(message: Msg, runner?: VerifiedRunner): Promise<RequestEnvelope> {
     try {
-      return (await unpack(this.bus, message.data)) as RequestEnvelope;
+      return ((await unpack(this.bus, message.data, runner?.runnerId)) ?? {}) as RequestEnvelope;
     } catch (error) {
+      if (hasErrorCode(error, 'invalid_input', 'too_large')) throw error;
       if (error instanceof SyntaxError) throw new MusterError('invalid_input', 'The request is not JSON.');
       throw new MusterError('unavailable', 'A large request did not arrive whole. Try again.');
     }

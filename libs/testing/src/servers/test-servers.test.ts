@@ -1,4 +1,3 @@
-import { SUBJECTS } from '@muster/contracts';
 import { Redis } from 'ioredis';
 import { connect } from 'nats';
 import { Client } from 'pg';
@@ -42,16 +41,6 @@ test('PostgreSQL keeps SCRAM passwords and commits to disk', async () => {
      FROM pg_authid WHERE rolname = current_user`,
   );
   expect(row).toEqual({ rolpassword: expect.stringMatching(/^SCRAM-SHA-256/), fsync: 'on', commit: 'on' });
-});
-
-test("the runners' NATS user reaches only its own subjects", async () => {
-  const nats = await natsAt(servers.env.MUSTER_RUNNER_NATS_URL);
-  const statuses = nats.status()[Symbol.asyncIterator]();
-  nats.publish(SUBJECTS.runnerRequest('heartbeat'));
-  nats.publish(SUBJECTS.event('run.finished', []));
-  const { value } = await statuses.next();
-  await nats.close();
-  expect(value.permissionContext).toMatchObject({ subject: SUBJECTS.event('run.finished', []) });
 });
 
 test('data survives a halt, and not a wipe', async () => {
