@@ -12,6 +12,24 @@ export async function listRemoteRefs(
   return new Map(Array.from(lines, ([, id = '', name = '']) => [name, id]));
 }
 
+export interface RemoteBranches {
+  /** From name to commit. */
+  tips: Map<string, string>;
+  /** The branch that its HEAD names, if that exists. */
+  head: string | undefined;
+}
+
+/** Those of the named branches that a repository has, and its default branch. */
+export async function listRemoteBranches(git: Git, url: string, names: string[]): Promise<RemoteBranches> {
+  const patterns = ['HEAD', ...names.map((name) => `refs/heads/${name}`)];
+  const output = await git.run(['ls-remote', '--symref', '--', url, ...patterns]);
+  const lines = output.matchAll(/^([0-9a-f]+)\trefs\/heads\/(.+)$/gm);
+  const tips = new Map(Array.from(lines, ([, id = '', name = '']) => [name, id]));
+  const [, head, headTip] = /^ref: refs\/heads\/(.+)\tHEAD\n([0-9a-f]+)\tHEAD$/m.exec(output) ?? [];
+  if (head && headTip) tips.set(head, headTip);
+  return { tips, head };
+}
+
 /** The id of the commit that a revision names in the repository at hand. */
 export function findCommit(git: Git, revision: string): Promise<string | undefined> {
   return git.ask(['rev-parse', '--verify', '--quiet', '--end-of-options', `${revision}^{commit}`]);

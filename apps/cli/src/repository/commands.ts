@@ -3,6 +3,7 @@ import { JSON_FLAG, wholeNumber } from '../support/arguments';
 import type { DiffOptions } from './diff';
 import type { GcOptions } from './gc';
 import type { InitOptions } from './init';
+import type { PrOptions } from './pr';
 
 export function addRepositoryCommands(program: Command): void {
   program
@@ -23,6 +24,26 @@ export function addRepositoryCommands(program: Command): void {
     .action(async (plan: string | undefined, task: string | undefined, options: DiffOptions) =>
       (await import('./diff')).diff(plan, task, options),
     );
+
+  program
+    .command('pr')
+    .description(
+      "Update a finished plan's branch from its base, check it, push it, and open a pull or merge request.",
+    )
+    .argument('[plan]', 'the start of its id (default: the latest plan)')
+    .option(
+      '--base <branch>',
+      "what to merge it into (default: the plan's base, or the remote's default branch)",
+    )
+    .option('--remote <name>', 'for a plan in a local checkout: where to push (default: origin)')
+    .option(
+      '--title <text>',
+      "the request's title (default: the plan's name, or the title of its one change)",
+    )
+    .option('--draft', 'open it as a draft')
+    .option('--no-verify', "leave out the plan's checks")
+    .option(...JSON_FLAG)
+    .action(async (plan: string | undefined, options: PrOptions) => (await import('./pr')).pr(plan, options));
 
   program
     .command('gc')

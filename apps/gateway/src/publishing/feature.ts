@@ -1,3 +1,4 @@
 import type { Feature } from '@muster/platform';
+import { PublishingController } from './publishing.controller';
 
-export const publishingFeature: Feature = {};
+export const publishingFeature: Feature = { controllers: [PublishingController] };

@@ -12,20 +12,32 @@ async function describeConflict({ git }: Worktree, gitOutput: string): Promise<s
   return [...headlines, '', hunks.stdout].join('\n');
 }
 
-/** Applies a commit's change to a clean worktree, and gives the tree, or the files that conflict. */
-export async function pickOnto(
+type Combined = { tree: string } | { conflicts: string[]; details: string };
+
+async function combine(
   worktree: Worktree,
-  commit: string,
-): Promise<{ tree: string } | { conflicts: string[]; details: string }> {
-  const picked = await worktree.git.attempt(['cherry-pick', '--no-commit', commit], {
+  command: 'cherry-pick' | 'merge',
+  args: string[],
+): Promise<Combined> {
+  const picked = await worktree.git.attempt([command, '--no-commit', ...args], {
     config: { 'merge.conflictStyle': 'merge' },
   });
   if (picked.ok) return { tree: await worktree.git.run(['write-tree']) };
 
   const unmerged = await worktree.git.run(['ls-files', '-z', '--unmerged']);
   const files = new Set(Array.from(unmerged.matchAll(/\t([^\0]+)\0/g), ([, path = '']) => path));
-  if (files.size === 0) throw new GitError(describeFailure('cherry-pick', picked));
+  if (files.size === 0) throw new GitError(describeFailure(command, picked));
   return { conflicts: [...files], details: await describeConflict(worktree, picked.stdout) };
+}
+
+/** Applies a commit's change to a clean worktree, and gives the tree, or the files that conflict. */
+export function pickOnto(worktree: Worktree, commit: string): Promise<Combined> {
+  return combine(worktree, 'cherry-pick', [commit]);
+}
+
+/** Likewise for all that a commit has and the worktree's `HEAD` lacks. */
+export function mergeInto(worktree: Worktree, commit: string): Promise<Combined> {
+  return combine(worktree, 'merge', ['--no-ff', '--no-verify-signatures', commit]);
 }
 
 /** The task's change as one commit on `tip`. Its tree is that of `tip` if the branch has the change already. */

@@ -10,7 +10,7 @@ import { partialCloneOptions } from './partial-clone';
 import type { StateFolder } from './state-folder';
 import { adoptExcludes, adoptIdentity } from './user-settings';
 
-const LARGE_TRANSFER_TIMEOUT_MS = 60 * 60_000;
+export const LARGE_TRANSFER_TIMEOUT_MS = 60 * 60_000;
 const RETRY_DELAYS_MS = [250, 1000];
 const EVERYTHING = ['+refs/heads/*:refs/remotes/origin/*', '+refs/tags/*:refs/tags/*'];
 

@@ -10,6 +10,9 @@ import type { Clone } from './clone';
 import { Clones } from './clones';
 import { executeStage } from './execute-stage';
 import { mergeStage } from './merge-stage';
+import { publishFolder } from './publish/publish-folder';
+import { publishPlan } from './publish/publish-plan';
+import { publishRepository } from './publish/publish-repository';
 import { failureOf, type Stage, StageFailure, unlessStopped } from './stage';
 import { StateFolder } from './state-folder';
 import { UnsavedWork } from './unsaved-work';
@@ -28,12 +31,13 @@ export interface GitWorkspacesOptions {
   log: { warn(details: object, message: string): void };
 }
 
-/** Carries out the runs that have a workspace. Only `execute` ever rejects. */
+/** Carries out the runs that have a workspace, and those that publish. Only `execute` ever rejects. */
 export class GitWorkspaces {
   private readonly closing = new AbortController();
   private readonly oneRecovery = pLimit(1);
   private readonly timer = setInterval(() => void this.tidy(), TIDY_EVERY_MS).unref();
   private readonly state: StateFolder;
+  private readonly git: Git;
   private readonly clones: Clones;
   private readonly worktrees: Worktrees;
   private readonly unsaved: UnsavedWork;
@@ -42,8 +46,8 @@ export class GitWorkspaces {
     const { signal } = this.closing;
     setMaxListeners(0, signal);
     this.state = new StateFolder(options.stateFolder);
-    const git = new Git({ cwd: this.state.clones, env: options.env, unattended: true, signal });
-    this.clones = new Clones(git, this.state);
+    this.git = new Git({ cwd: this.state.clones, env: options.env, unattended: true, signal });
+    this.clones = new Clones(this.git, this.state);
     this.worktrees = new Worktrees(this.state);
     this.unsaved = new UnsavedWork(this.state);
   }
@@ -51,8 +55,10 @@ export class GitWorkspaces {
   /** For a command or a prompt, `inner` is called with the worktree as its directory. */
   async execute(context: RunContext, inner: Executor): Promise<Outcome> {
     const { work, workspace, session } = context.assignment;
-    if (!workspace) throw new Error('This run has no workspace.');
     try {
+      if (work.kind === 'publish' && !workspace)
+        return await publishFolder(context, work, this.git, this.state);
+      if (!workspace) throw new Error('This run has no workspace.');
       const clone = await this.syncedClone(context, workspace);
       const { worktrees } = this;
       const stage: Stage = { context, workspace, clone, worktrees, processes: this.options.processes };
@@ -60,6 +66,12 @@ export class GitWorkspaces {
       if (work.kind === 'branch') return await branchStage(stage, work.base);
       if (work.kind === 'verify') return await verifyStage(stage, work);
       if (work.kind === 'merge') return await mergeStage(stage, work);
+      if (work.kind === 'publish') {
+        const { source } = work;
+        return await (source.type === 'plan'
+          ? publishPlan(stage, work, source)
+          : publishRepository(context, work, clone.git, clone.origin, source.ref));
+      }
       // What a killed runner left of this session is saved first, so that its path is free again.
       if (session && this.unsaved.has(worktreeIdOf(session.id)))
         await unlessStopped(context, this.recover(clone));
