@@ -1,2 +1,3 @@
 export * from './find-secret';
+export * from './forge';
 export * from './git-server';
