@@ -65,7 +65,7 @@ test('a plan becomes one merge request, once it is up to date with its base and 
   expect(lab.git('team/app', 'log', '-1', '--format=%P', branch)).toBe(`${landed} ${base}`);
   expect(await muster('pr')).toMatchObject({ created: false, url: opened.url, commit: opened.commit });
   expect(gitLab.requests).toMatchObject([
-    { title: 'Draft: Greet @all', source_branch: branch, target_branch: 'main' },
+    { title: 'Draft: Greeting: Greet @all', source_branch: branch, target_branch: 'main' },
   ]);
   expect(gitLab.requests[0]!.description).toContain('- `! test -f broken`');
   expect(gitLab.requests[0]!.description).not.toContain('@all');
@@ -92,14 +92,16 @@ test("a plan in a checkout goes to that checkout's remote, by gh or by a token, 
   sandbox.write(join(sandbox.bin, 'gh'), gh, 0o755);
   expect(await muster('pr')).toMatchObject({ number: 7, created: true });
   expect(readFileSync(calls, 'utf8')).toContain(
-    `pr create --repo=${hub.host}/team/tool --head=${branch} --base=main --title=Tool --body-file=-\n## Changes`,
+    `pr create --repo=${hub.host}/team/tool --head=${branch} --base=main --title=Tool: touch second --body-file=-\n## Changes`,
   );
   expect(hub.git('team/tool', 'ls-tree', '--name-only', branch)).toBe('first\nsecond\nthird');
 
   rmSync(settings);
   await stack.client.createCredential({ name: 'Hub', type: 'token', host: hub.host, secret: hub.token });
   expect(await muster('pr')).toMatchObject({ url: `http://${hub.host}/team/tool/pull/1` });
-  expect(gitHub.requests).toMatchObject([{ head: branch, base: 'main', title: 'Tool', draft: false }]);
+  expect(gitHub.requests).toMatchObject([
+    { head: branch, base: 'main', title: 'Tool: touch second', draft: false },
+  ]);
   expect(await state()).toBe(before);
 }, 60_000);
 
@@ -160,6 +162,5 @@ test("no token is in any database, log, transcript or runner's file", async () =
   expect(await findSecret(sandbox, 'touch second')).toEqual(
     expect.arrayContaining(['muster_dispatcher.tasks', 'plan.json']),
   );
-  expect(await findSecret(sandbox, lab.token)).toEqual([]);
-  expect(await findSecret(sandbox, hub.token)).toEqual([]);
+  expect(await findSecret(sandbox, lab.token, hub.token)).toEqual([]);
 }, 60_000);

@@ -36,10 +36,7 @@ export function addRepositoryCommands(program: Command): void {
       "what to merge it into (default: the plan's base, or the remote's default branch)",
     )
     .option('--remote <name>', 'for a plan in a local checkout: where to push (default: origin)')
-    .option(
-      '--title <text>',
-      "the request's title (default: the plan's name, or the title of its one change)",
-    )
+    .option('--title <text>', "the request's title (default: the plan's name and its first changes)")
     .option('--draft', 'open it as a draft')
     .option('--no-verify', "leave out the plan's checks")
     .option(...JSON_FLAG)

@@ -33,9 +33,9 @@ async function searchDatabase(url: string, name: string, forms: string[]): Promi
   }
 }
 
-/** The places that hold a secret: tables of the sandbox's running stack, and files anywhere in the sandbox. */
-export async function findSecret({ root, env }: Sandbox, secret: string): Promise<string[]> {
-  const forms = formsOf(secret);
+/** The places that hold any of the secrets: tables of the sandbox's running stack, and files anywhere in the sandbox. */
+export async function findSecret({ root, env }: Sandbox, ...secrets: string[]): Promise<string[]> {
+  const forms = secrets.flatMap(formsOf);
   const read = async (name: string): Promise<never> =>
     JSON.parse(await readFile(join(env.MUSTER_HOME ?? '', name), 'utf8')) as never;
   const url = serverEnv(await read('ports.json'), await read('secrets.json')).MUSTER_POSTGRES_URL;

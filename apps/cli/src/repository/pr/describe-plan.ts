@@ -1,7 +1,8 @@
 import { headOf, type Plan, type Task } from '@muster/contracts';
 import { count, oneLine } from '../../support/output';
 
-const MAX_TITLE = 200;
+const TASKS_IN_TITLE = 2;
+const MAX_TITLE_PART = 70;
 const MAX_LISTED = 100;
 const MAX_LINE = 300;
 
@@ -26,10 +27,17 @@ function describeTask({ key, title, result }: Task): string {
   return `- ${name}: ${count(files.length, 'file')}, ${result?.commit?.slice(0, 8)}`;
 }
 
+/** A plan's name is often only that of its file, so its first changes are named too. */
+function titleOf({ name }: Plan, landed: Task[]): string {
+  const part = (text: string): string => headOf(oneLine(text), MAX_TITLE_PART);
+  const first = landed.slice(0, TASKS_IN_TITLE).map(({ title }) => part(title));
+  const rest = landed.length > first.length ? ` and ${landed.length - first.length} more` : '';
+  return first.length > 0 ? `${part(name)}: ${first.join(', ')}${rest}` : part(name);
+}
+
 /** The title and the Markdown body of a plan's pull request. */
 export function describePlan(plan: Plan, checks: string[], base: string): { title: string; body: string } {
   const landed = plan.tasks.filter(({ result }) => result?.commit && result.commit !== result.baseCommit);
-  const [only] = landed.length === 1 && landed[0]?.title !== landed[0]?.key ? landed : [];
   const unlisted = landed.length - MAX_LISTED;
   const body = [
     '## Changes',
@@ -45,7 +53,7 @@ export function describePlan(plan: Plan, checks: string[], base: string): { titl
     `From the Muster plan ${asText(plan.name)} (${asCode(plan.id)}).`,
   ];
   return {
-    title: headOf(oneLine(only?.title ?? plan.name), MAX_TITLE),
+    title: titleOf(plan, landed),
     body: headOf(body.join('\n'), 60_000),
   };
 }
