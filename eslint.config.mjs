@@ -48,7 +48,7 @@ export default typescript.config(
   },
   {
     files: ['{apps,libs}/**/*.ts'],
-    ignores: ['**/*.test.ts'],
+    ignores: ['**/*.{test,fixture}.ts'],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
       '@typescript-eslint/explicit-function-return-type': ['error', { allowExpressions: true }],
@@ -69,7 +69,7 @@ export default typescript.config(
   // The one place where the applications meet: `muster serve` and `muster runner` start them.
   { files: ['apps/cli/src/host/*.ts'], rules: boundaries(applications.map((name) => `@muster/${name}`)) },
   {
-    files: ['**/*.test.ts', 'e2e/**/*.ts'],
+    files: ['**/*.{test,fixture}.ts', 'e2e/**/*.ts'],
     rules: { ...boundaries(['@muster/testing']), '@typescript-eslint/no-non-null-assertion': 'off' },
   },
 );

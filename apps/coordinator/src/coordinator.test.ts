@@ -1,90 +1,19 @@
-import { Bus, request } from '@muster/bus';
-import { eventSubject, internalOperations, operations, runnerProtocol } from '@muster/contracts';
-import { Database, type RunningService, startService } from '@muster/platform';
-import { eventually, startServers, type TestServers } from '@muster/testing';
+import { internalOperations, operations, runnerProtocol } from '@muster/contracts';
+import { eventually } from '@muster/testing';
 import { randomUUID } from 'node:crypto';
-import { coordinator } from '.';
-import { LeaseReaper } from './leases/lease-reaper';
-
-let servers: TestServers;
-let replicas: RunningService[];
-let bus: Bus;
-let database: Database;
-/** Each test has a project and a tag of this name, so that its runs and runners meet no others. */
-let projectId: string;
-
-const ask = (operation, input) => request(bus, operation, input);
-const createRun = (fields = {}) =>
-  ask(operations.createRun, {
-    projectId,
-    tags: [projectId],
-    ...('prompt' in fields ? {} : { command: 'x' }),
-    ...fields,
-  });
-const getRun = (runId: string) => ask(operations.getRun, { projectId, runId });
-const finish = (lease, summary = 'done') =>
-  ask(runnerProtocol.finishRun, {
-    ...lease,
-    directory: '/',
-    outcome: { status: 'completed', result: { summary } },
-  });
-const publish = (type, data: object) => bus.notify(eventSubject(type), { id: randomUUID(), type, data });
-const wanted = (id: string, fields = {}) => ({
-  id,
+import {
+  ask,
+  createRun,
+  database,
+  fakeRunner,
+  finish,
+  getRun,
   projectId,
-  work: { kind: 'command', command: 'x' },
-  priority: 0,
-  demands: { tags: [projectId] },
-  ...fields,
-});
-
-function fakeRunner(slots = 1) {
-  const process = { runnerId: randomUUID(), instanceId: randomUUID() };
-  const offer = {
-    hostname: 'box',
-    projectDir: '/',
-    executorProfile: 'default',
-    capabilities: ['command', 'acp'],
-    tags: [projectId],
-    requireMatchingTags: true,
-    slots,
-    draining: false,
-  };
-  const heartbeat = async (leases = []) =>
-    (await ask(runnerProtocol.heartbeat, { ...process, offer, leases })).orders;
-  return {
-    process,
-    heartbeat,
-    async takeOne() {
-      const [lease] = (await heartbeat()).start;
-      await ask(runnerProtocol.startRun, lease);
-      return lease;
-    },
-  };
-}
-
-async function reapWithLeaseEnding(runId: string, inSeconds: number) {
-  await database.query('UPDATE runs SET lease_expires_at = now() + make_interval(secs => $2) WHERE id = $1', [
-    runId,
-    inSeconds,
-  ]);
-  return replicas[0]!.app.get(LeaseReaper).reap(() => true);
-}
-
-beforeAll(async () => {
-  servers = await startServers();
-  const env = { ...servers.env, MUSTER_LOG_LEVEL: 'silent', MUSTER_LEASE_SECONDS: '3600' };
-  replicas = await Promise.all([startService(coordinator, env), startService(coordinator, env)]);
-  bus = replicas[0]!.app.get(Bus);
-  database = replicas[0]!.app.get(Database);
-});
-beforeEach(async () => {
-  projectId = (await ask(operations.createProject, { name: 'Test', maxConcurrentWorkers: 2 })).id;
-});
-afterAll(async () => {
-  await Promise.all(replicas.map((replica) => replica.stop()));
-  await servers.stop();
-});
+  publish,
+  reap,
+  reapWithLeaseEnding,
+  wanted,
+} from './coordinator.fixture';
 
 test('runs start by priority, and then in the order in which they came', async () => {
   const ids = [];
@@ -255,7 +184,6 @@ describe('a parent that keeps its process', () => {
       projectId,
       seconds,
     ]);
-  const reap = () => replicas[0]!.app.get(LeaseReaper).reap(() => true);
 
   beforeEach(async () => {
     const agents = { stranger: { executor: 'nowhere' } };

@@ -54,7 +54,7 @@ export class ApprovalsRepository {
     const [row] = await tx.query<ApprovalRow>(
       `UPDATE approvals SET run_id = $2, fence = $3, call_key = $4 WHERE id = (
          SELECT id FROM approvals, LATERAL (SELECT run_id = $2 AND call_key = $4 AS is_own) AS call
-         WHERE fingerprint = $1 AND (is_own OR (used_at IS NULL AND (call_key IS NULL OR (run_id, fence) <> ($2, $3))))
+         WHERE fingerprint = $1 AND (is_own OR (used_at IS NULL AND (call_key IS NULL OR (run_id = $2 AND fence <> $3))))
          ORDER BY is_own DESC NULLS LAST, status = 'withdrawn', seq LIMIT 1
        ) RETURNING ${COLUMNS}`,
       [fingerprint, runId, fence, callKey],
