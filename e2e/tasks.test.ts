@@ -9,7 +9,8 @@ import {
 } from '@muster/testing';
 import { execa } from 'execa';
 import { randomUUID } from 'node:crypto';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { hostname } from 'node:os';
 import { join } from 'node:path';
 
 let sandbox: Sandbox;
@@ -276,5 +277,56 @@ describe('a plan that grows', () => {
     expect(plan.steps.at(-1)).toMatchObject({ key: 'muster:final', attempts: 1 });
     expect(await git(repo, 'show', `${plan.branch}:c.txt`)).toBe('a');
     await expect(add({ planId })).rejects.toThrow('has ended');
+  });
+});
+
+describe('the command line', () => {
+  const muster = (...args: string[]) => sandbox.muster(args);
+  const attach = (task, shell: string) => muster('attach', task.id, '--json', '--', 'sh', '-c', shell);
+
+  test('adds, lists, claims and completes a task', async () => {
+    const project = ['--project', projectId];
+    expect((await muster('tasks', 'add', 'Sweep', '--key', 'sweep', ...project)).stdout).toContain(
+      'is available',
+    );
+    expect((await muster('tasks', '--available', ...project)).stdout).toMatch(
+      /sweep +pool +available +Sweep/,
+    );
+    const { stdout: claimId } = await muster('tasks', 'claim', 'sweep', '--as', 'me');
+    const done = await muster('tasks', 'complete', 'sweep', 'Swept.', '--claim', claimId, '--json');
+    expect(JSON.parse(done.stdout)).toMatchObject({
+      status: 'completed',
+      claimedBy: 'me',
+      result: { summary: 'Swept.' },
+    });
+  });
+
+  test("attach stops a run, survives being killed, and lands the person's work with the run's", async () => {
+    const repo = await useRepository();
+    const started = join(sandbox.root, projectId);
+    const task = await add({
+      command: `echo run > a.txt; touch ${started}; sleep 600`,
+      verify: 'test -f c.txt',
+    });
+    await eventually(() => expect(existsSync(started)).toBe(true));
+
+    expect((await attach(task, 'cp a.txt b.txt; kill -9 $PPID')).signal).toBe('SIGKILL');
+    await until(task, { isAttached: true, stage: null });
+    const red = await attach(task, 'test -f b.txt');
+    expect(red.exitCode).toBe(1);
+    expect(JSON.parse(red.stdout)).toMatchObject({ status: 'failed', attempts: 1 });
+    const green = JSON.parse((await attach(task, 'cp b.txt c.txt')).stdout);
+    expect(green).toMatchObject({ status: 'completed', verified: true, attempts: 1 });
+    expect(await git(repo, 'show', `${green.branch}:c.txt`)).toBe('run');
+    expect(await git(repo, 'status', '--porcelain')).toBe('');
+  });
+
+  test("without a repository, attach opens a failed task's folder", async () => {
+    const origin = { hostname: hostname(), directory: sandbox.folder(`folder-${projectId}`) };
+    const task = await until(await add({ command: 'false', verify: 'test -f mended', origin }), {
+      status: 'failed',
+    });
+    expect(JSON.parse((await attach(task, 'touch mended')).stdout).status).toBe('completed');
+    expect(existsSync(join(origin.directory, 'mended'))).toBe(true);
   });
 });

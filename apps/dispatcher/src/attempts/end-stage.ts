@@ -49,7 +49,7 @@ function pass(before: Progress, stage: RunStage, result: RunResult, world: Surro
       if (!stages.includes('execute')) return finish(progress, 'completed', world);
       return progress.work === 'open'
         ? startStage({ ...progress, status: statusWhileQueued(progress) }, 'execute', world)
-        : startStage(progress, 'verify', world);
+        : checkWork(progress, world);
     case 'execute':
       return world.unmet > 0
         ? awaitLateDependencies(progress, world)

@@ -26,6 +26,5 @@ export function workplaceOf(plan: PlanRecord, task: TaskRecord): Workplace | nul
         }
       : null,
     executorSessionId: result?.executorSessionId ?? null,
-    executorProfile: workedAt?.demands.executorProfile ?? null,
   };
 }

@@ -113,6 +113,5 @@ export const workplaceSchema = z.object({
     })
     .nullable(),
   executorSessionId: z.string().nullable(),
-  executorProfile: z.string().nullable(),
 });
 export type Workplace = z.infer<typeof workplaceSchema>;
