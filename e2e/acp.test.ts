@@ -1,4 +1,4 @@
-import type { Plan, TranscriptEntry } from '@muster/contracts';
+import { isApprovalOpen, type Plan, type Run, type TranscriptEntry } from '@muster/contracts';
 import {
   addRealAgent,
   addScriptedAgent,
@@ -20,12 +20,30 @@ import { join } from 'node:path';
 const API_KEY = 'sk-dummy-0123456789';
 const GREETING = 'Hello from the agent\n';
 
+const bash = (command: string) => ({ name: 'Bash', input: { command } });
+const RULED_CALLS = [
+  bash('touch by-user'),
+  bash('mkdir by-project && cp by-user by-local'),
+  bash('touch by-user-too denied'),
+  { name: 'Read', input: { file_path: '../secret.txt' } },
+  bash('mv by-user approved'),
+];
+
 const sandbox = new Sandbox();
 let model: ModelServer;
 let stack: TestStack;
 let env: Record<string, string>;
 
 const script: ModelScript = ({ prompt, tools, toolResults }) => {
+  if (prompt.includes('Stop waiting.')) return { text: 'I have stopped.' };
+  if (prompt.includes('Wait for news.') && tools.length > 0) return new Promise(() => undefined);
+  if (prompt.includes('Use a broom.')) return { text: 'I will use a broom.' };
+  if (prompt.includes('Try the rules.') && tools.length > 0) {
+    // The call that the restart cuts off is made again.
+    const calls = [...RULED_CALLS, ...(prompt.includes('You were cut off') ? RULED_CALLS.slice(-1) : [])];
+    const next = calls[toolResults.length];
+    return next ? { toolCalls: [next] } : { text: 'I have finished.' };
+  }
   if (prompt.includes('What did you hear?')) return { text: `I heard ${toolResults[0]?.text}` };
   if (prompt.includes('Name a fruit.')) return { text: 'Quince.' };
   if (prompt.includes('Never finish.') && tools.length > 0)
@@ -65,6 +83,30 @@ afterAll(async () => {
   await model.close();
   sandbox.remove();
 });
+
+const addressOf = ({ projectId, id }: Run) => ({ projectId, runId: id });
+
+function openRequestIn(projectId: string) {
+  return eventually(async () => {
+    const { items } = await stack.client.listApprovals({ projectId });
+    const { id: approvalId, operationDetails } = items.find(({ status }) => isApprovalOpen(status))!;
+    return { address: { projectId, approvalId }, parameters: operationDetails.parameters };
+  });
+}
+
+function ended(run: Run) {
+  return eventually(async () => {
+    const now = await stack.client.getRun(addressOf(run));
+    expect(now.finishedAt).not.toBeNull();
+    return now;
+  });
+}
+
+async function startRun(projectId: string, agent: object, prompt: string, project = {}) {
+  await stack.client.createProject({ id: projectId, name: projectId, ...project });
+  await stack.client.applyManifest({ projectId, agents: { a: { profile: 'claude-code', ...agent } } });
+  return stack.client.createRun({ projectId, agent: 'a', prompt });
+}
 
 async function run(plan: object) {
   const file = sandbox.write('plan.json', JSON.stringify({ name: 'agents', ...plan }));
@@ -147,20 +189,64 @@ it('gives a prompt that names no agent to the one that is logged in, and says wh
         systemPrompt: 'You are careful.',
         permissions: { canRunCommands: false },
       };
-      const { runs } = await run({
-        agents: { careful },
-        tasks: [{ id: 'shell', agent: 'careful', prompt: 'Use the shell.', retries: 0 }],
-      });
+      const started = await startRun('careful', careful, 'Use the shell.');
+      const { address, parameters } = await openRequestIn('careful');
+      await stack.client.deny({ ...address, reason: 'Use a broom.' });
 
-      expect(textOf(runs[0]!.entries, 'note')).toContain(
-        'Denied, because canRunCommands is false: touch ran',
-      );
+      expect(parameters).toEqual({ command: 'touch ran' });
+      expect(await ended(started)).toMatchObject({
+        status: 'completed',
+        result: { summary: 'I will use a broom.' },
+      });
       expect(existsSync(join(sandbox.work, 'ran'))).toBe(false);
-      expect(model.requests.at(-1)).toMatchObject({
+      expect(model.requests.findLast(({ tools }) => tools.length > 0)).toMatchObject({
         model: 'claude-scripted',
         system: expect.stringContaining('You are careful.'),
         toolResults: [{ isError: true }],
       });
+    });
+
+    it("holds to the user's rules in a worktree, asks about the rest, and goes on after a restart", async () => {
+      const url = sandbox.folder('ruled');
+      const git = (...args: string[]) => execFileSync('git', args, { cwd: url, env: sandbox.env });
+      const rules = (path: string, permissions: object) =>
+        sandbox.write(path, JSON.stringify({ permissions }));
+      rules(join(sandbox.env.HOME!, '.claude/settings.json'), { allow: ['Bash(touch:*)'] });
+      rules(join(url, '.claude/settings.json'), { allow: ['Bash(mkdir:*)'], deny: ['Read(./secret.txt)'] });
+      sandbox.write(join(url, 'secret.txt'), 'hidden');
+      git('init', '-q');
+      git('add', '.');
+      git('-c', 'user.name=A', '-c', 'user.email=a@example.com', 'commit', '-qm', 'Start');
+      rules(join(url, '.claude/settings.local.json'), { allow: ['Bash(cp:*)'], deny: ['Bash(* denied)'] });
+
+      const started = await startRun('ruled', { homeFolder: 'api' }, 'Try the rules.', {
+        gitConfig: { url },
+      });
+      const { address, parameters } = await openRequestIn('ruled');
+      expect(parameters).toEqual({ command: 'mv by-user approved' });
+      await stack.stop();
+      stack = await startStack(sandbox, ['--slots', '1', '--port', new URL(stack.connection.url).port], env);
+      await stack.client.approve(address);
+
+      expect(await ended(started)).toMatchObject({
+        status: 'completed',
+        result: { filesCreated: ['api/approved', 'api/by-local'] },
+      });
+      const { toolResults } = model.requests.findLast(({ tools }) => tools.length > 0)!;
+      expect(toolResults.map(({ isError }) => isError)).toEqual([false, false, true, true, true, false]);
+      expect((await stack.client.listApprovals({ projectId: 'ruled' })).items).toHaveLength(1);
+    });
+
+    it('is interrupted by a message', async () => {
+      const started = await startRun('news', {}, 'Wait for news.');
+      await eventually(() => expect(model.requests.at(-1)!.prompt).toContain('Wait for news.'));
+      await stack.client.sendMessage({ ...addressOf(started), body: 'Stop waiting.' });
+
+      expect(await ended(started)).toMatchObject({
+        status: 'completed',
+        result: { summary: 'I have stopped.' },
+      });
+      expect(model.requests.at(-1)!.prompt).toMatch(/Wait for news\.[^]*Stop waiting\./);
     });
 
     it('spawns a sub-agent on a runner with one slot, and is resumed with its conversation', async () => {
@@ -220,7 +306,7 @@ it('gives a prompt that names no agent to the one that is logged in, and says wh
     it("uses a project's MCP server, as far as its tools allow", async () => {
       const settings = { permissions: { allow: ['mcp__demo'] } };
       sandbox.write(join(sandbox.env.HOME!, '.claude', 'settings.json'), JSON.stringify(settings));
-      const { id: projectId } = (await stack.client.listProjects({})).items[0]!;
+      const { id: projectId } = await stack.client.createProject({ id: 'served', name: 'Served' });
       const { definition } = await startEverything('stdio');
       await stack.client.applyManifest({
         projectId,

@@ -98,7 +98,7 @@ describe.each(WIRE_FORMATS)('over the wire format of %s', (provider) => {
 
   function define(script: ModelScript, settings: AgentDefinition = {}) {
     const id = `agent-${scripts.size}`;
-    const agent = { provider, model: id, ...settings };
+    const agent = { provider, model: id, permissions: { canRunCommands: true }, ...settings };
     scripts.set(agent.model, script);
     return { id, agent };
   }

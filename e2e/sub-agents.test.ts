@@ -157,7 +157,10 @@ describe.each(WIRE_FORMATS)('over the %s format, on a runner with one slot', (pr
     const git = async (...args: string[]) =>
       (await execa('git', args, { cwd, env: sandbox.env, extendEnv: false })).stdout;
     await git('init', '--quiet');
-    await stack.client.applyManifest({ projectId, agents: { worker: { provider, model: 'scripted' } } });
+    await stack.client.applyManifest({
+      projectId,
+      agents: { worker: { provider, model: 'scripted', permissions: { canRunCommands: true } } },
+    });
     script = (request) => {
       const step = request.toolResults.length;
       if (isLead(request))
@@ -215,14 +218,14 @@ describe("a run's MCP endpoint", () => {
             arguments: { agents: [{ agent_name: 'helper', task: 't' }] },
           });
       await client.close();
-      return answer ? answer.structuredContent.results[0].summary : `${tools.length} tools`;
+      return answer ? answer.structuredContent.results[0].summary : tools.map(({ name }) => name).join();
     };
     const runner = await startRunner({ connection: stack.connection, slots: 1, executors: { outside } });
     try {
       expect(await ended(await startLead('boss'))).toMatchObject({
         status: 'completed',
         fence: 1,
-        result: { summary: '0 tools' },
+        result: { summary: expect.stringMatching(/^(?!.*spawn_agents).*send_message/) },
       });
     } finally {
       await runner.stop();

@@ -71,7 +71,8 @@ afterAll(async () => {
 describe.each(WIRE_FORMATS)('over the wire format of %s', (provider) => {
   it('uses the built-in tools, within the working folder', async () => {
     const path = `${provider}/a.txt`;
-    const { results } = await run({ provider }, {}, [
+    const permissions = { canRunCommands: true, canDeleteFiles: true };
+    const { results } = await run({ provider, permissions }, {}, [
       { name: 'write_file', input: { path, content: 'one' } },
       { name: 'edit_file', input: { path, old_text: 'one', new_text: 'two' } },
       { name: 'read_file', input: { path } },
