@@ -102,8 +102,8 @@ function ended(run: Run) {
   });
 }
 
-async function startRun(projectId: string, agent: object, prompt: string, project = {}) {
-  await stack.client.createProject({ id: projectId, name: projectId, ...project });
+async function startRun(projectId: string, agent: object, prompt: string) {
+  await stack.client.createProject({ id: projectId, name: projectId });
   await stack.client.applyManifest({ projectId, agents: { a: { profile: 'claude-code', ...agent } } });
   return stack.client.createRun({ projectId, agent: 'a', prompt });
 }
@@ -181,13 +181,12 @@ it('gives a prompt that names no agent to the one that is logged in, and says wh
       expect(exitCode).toBe(1);
     });
 
-    it("follows an agent's definition, even where the user's own settings allow everything", async () => {
-      const settings = { permissions: { defaultMode: 'acceptEdits', allow: ['Bash'] } };
+    it("follows an agent's definition, asks whatever mode the user prefers, and tells why it was denied", async () => {
+      const settings = { permissions: { defaultMode: 'acceptEdits' } };
       sandbox.write(join(sandbox.env.HOME!, '.claude', 'settings.json'), JSON.stringify(settings));
       const careful = {
         model: 'claude-scripted',
         systemPrompt: 'You are careful.',
-        permissions: { canRunCommands: false },
       };
       const started = await startRun('careful', careful, 'Use the shell.');
       const { address, parameters } = await openRequestIn('careful');
@@ -219,16 +218,18 @@ it('gives a prompt that names no agent to the one that is logged in, and says wh
       git('-c', 'user.name=A', '-c', 'user.email=a@example.com', 'commit', '-qm', 'Start');
       rules(join(url, '.claude/settings.local.json'), { allow: ['Bash(cp:*)'], deny: ['Bash(* denied)'] });
 
-      const started = await startRun('ruled', { homeFolder: 'api' }, 'Try the rules.', {
-        gitConfig: { url },
-      });
+      const { id: projectId } = await stack.client.createProject({ id: 'ruled', name: 'Ruled' });
+      const tasks = [{ id: 'try', agent: 'a', prompt: 'Try the rules.', retries: 0 }];
+      const plan = { name: 'rules', repo: url, agents: { a: { homeFolder: 'api' } }, tasks };
+      await stack.client.createPlan({ projectId, plan });
       const { address, parameters } = await openRequestIn('ruled');
       expect(parameters).toEqual({ command: 'mv by-user approved' });
       await stack.stop();
       stack = await startStack(sandbox, ['--slots', '1', '--port', new URL(stack.connection.url).port], env);
       await stack.client.approve(address);
 
-      expect(await ended(started)).toMatchObject({
+      const { items: runs } = await stack.client.listRuns({ projectId });
+      expect(await ended(runs.find(({ kind }) => kind === 'prompt')!)).toMatchObject({
         status: 'completed',
         result: { filesCreated: ['api/approved', 'api/by-local'] },
       });

@@ -38,8 +38,14 @@ const resultsOf = (run: Run) => lastRequestOf(run).toolResults.map(({ text }) =>
 const stateOf = (pid: string) =>
   execFileSync('ps', ['-o', 'state=', '-p', pid], { encoding: 'utf8' }).trim()[0];
 
+type Setting = { repo?: string; folder?: string; knowledge?: string };
+
 /** The agent makes these calls, a list for each step, and then says "Done." */
-async function start(steps: ModelAnswer['toolCalls'][], agent: AgentDefinition = {}, project = {}) {
+async function start(
+  steps: ModelAnswer['toolCalls'][],
+  agent: AgentDefinition = {},
+  { repo, ...project }: Setting = {},
+) {
   const projectId = `project-${scripts.size}`;
   scripts.set(projectId, ({ body }) => {
     const { messages } = body as { messages: { role: string }[] };
@@ -51,7 +57,14 @@ async function start(steps: ModelAnswer['toolCalls'][], agent: AgentDefinition =
     projectId,
     agents: { a: { provider: 'anthropic', model: projectId, ...agent } },
   });
-  return stack.client.createRun({ projectId, agent: 'a', prompt: 'Go.' });
+  const task = { agent: 'a', prompt: 'Go.' };
+  if (!repo) return stack.client.createRun({ projectId, ...task });
+  await stack.client.createPlan({ projectId, plan: { name: 'plan', repo, tasks: [{ id: 't', ...task }] } });
+  return eventually(async () => {
+    const run = (await stack.client.listRuns({ projectId })).items.find(({ kind }) => kind === 'prompt');
+    expect(run).toBeDefined();
+    return run!;
+  });
 }
 
 /** The one open request, once the run has given up its lease for it. */
@@ -89,7 +102,7 @@ it('waits for an approval across a restart with its files, runs the call once, a
       [call('delete_file', { path: 'a.txt' })],
     ],
     {},
-    { gitConfig: { url } },
+    { repo: url },
   );
 
   const first = await requestOf(run);

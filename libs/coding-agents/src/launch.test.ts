@@ -1,7 +1,7 @@
-import { ACP_PROFILES } from '@muster/contracts';
+import { ACP_PROFILES, withDefaults } from '@muster/contracts';
 import { Sandbox } from '@muster/testing';
 import { join } from 'node:path';
-import { launchOf, secretsOf } from './launch';
+import { launchOf, rulesOf, secretsOf } from './launch';
 
 const ENV = {
   ANTHROPIC_API_KEY: 'anthropic-key',
@@ -39,7 +39,7 @@ it.each(ACP_PROFILES)('passes the model and the system prompt to %s', (profile) 
 
 it("keeps the user's own opencode settings", () => {
   const env = { OPENCODE_CONFIG_CONTENT: '{"theme":"dark"}', OPENCODE_PERMISSION: '{"webfetch":"deny"}' };
-  const launch = launchOf('opencode', { model: 'a/b', permissions: { canRunCommands: false } }, env);
+  const launch = launchOf('opencode', { model: 'a/b' }, env);
   expect(JSON.parse(launch.env.OPENCODE_CONFIG_CONTENT!)).toMatchObject({ theme: 'dark', model: 'a/b' });
   expect(JSON.parse(launch.env.OPENCODE_PERMISSION!)).toEqual({ webfetch: 'deny', bash: 'ask', edit: 'ask' });
 });
@@ -71,6 +71,48 @@ it("spells out an agent's tools in Claude Code's own names", () => {
         maxTurns: 7,
       },
     },
+  });
+});
+
+it('lets a boss on Claude Code answer requests, whatever it is disallowed', () => {
+  const { sessionMeta } = launchOf(
+    'claude-code',
+    { disallowedTools: ['mcp__*', 'mcp__muster', 'mcp__db'] },
+    {},
+  );
+  expect(sessionMeta).toMatchObject({ claudeCode: { options: { disallowedTools: ['mcp__db'] } } });
+});
+
+it.each([
+  [{}, null, 'read-only'],
+  [{ canRunCommands: true, canDeleteFiles: true }, ['api'], 'read-only'],
+  [{ canRunCommands: true, canDeleteFiles: true }, null, 'workspace-write'],
+])('puts Codex with %j and the folders %j in the mode %s', (permissions, folders, mode) => {
+  const authority = { permissions: withDefaults(permissions, { isSupervisor: true }), folders };
+  expect(launchOf('codex', { authority }, {}).env.INITIAL_AGENT_MODE).toBe(mode);
+});
+
+it("reads the checkout's rules for Claude Code, and ties their paths to the worktree", async () => {
+  const sandbox = new Sandbox();
+  const deny = [
+    'Read(.env)',
+    'Read(./keys/**)',
+    'Edit(/docs)',
+    'Read(~/.ssh/**)',
+    'Read(//etc/**)',
+    'Bash(./x)',
+    7,
+  ];
+  sandbox.write(
+    '.claude/settings.local.json',
+    `\uFEFF${JSON.stringify({ permissions: { deny, allow: null } })}`,
+  );
+  const rules = await rulesOf('claude-code', { root: '/tree', checkout: sandbox.work });
+  sandbox.remove();
+  expect(rules).toEqual({
+    allow: [],
+    ask: [],
+    deny: ['Read(//tree/**/.env)', 'Read(//tree/keys/**)', 'Edit(//tree/docs)', ...deny.slice(3, -1)],
   });
 });
 

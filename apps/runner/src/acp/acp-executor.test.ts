@@ -119,12 +119,6 @@ it("keeps the agent's key out of the transcript and the outcome", async () => {
   expect(JSON.stringify([run.entries, outcome])).not.toContain(KEY);
 });
 
-it('fails an agent that ran a command although it may not', async () => {
-  const steps = [call({ kind: 'execute', status: 'completed' }), { say: 'Done.' }];
-  const { outcome } = start(steps, { permissions: { canRunCommands: false } });
-  expect(await outcome).toMatchObject(failedWith('agent_error', 'canRunCommands is false'));
-});
-
 it('names the denial that an agent gave up at', async () => {
   const steps = [
     { askQuietly: { toolCallId: 't', title: 'mcp__db__drop' } },

@@ -84,7 +84,7 @@ async function carryOut(
     return context.write(entry);
   };
   const transcript = new TranscriptWriter({ write }, secrets);
-  const recorder = new TurnRecorder(transcript, assignment.agent?.permissions);
+  const recorder = new TurnRecorder(transcript);
   for (const note of [introduce(agent, assignment, launch), ...mcp.warnings]) recorder.note(note);
   transcript.add({ type: 'prompt', text: prompt });
 

@@ -9,7 +9,6 @@ const GOOD = {
   toolCalls: 1,
   hasFlaggedError: false,
   isRetrying: false,
-  ranForbiddenCommand: false,
 };
 const END_TURN: Ending = { kind: 'answered', stopReason: 'end_turn' };
 
@@ -91,7 +90,6 @@ it('passes only a turn that the agent ended with a message of its own, and words
     toolCalls: fc.nat(2),
     hasFlaggedError: fc.boolean(),
     isRetrying: fc.boolean(),
-    ranForbiddenCommand: fc.boolean(),
   });
   fc.assert(
     fc.property(ending, facts, (end, seen) => {

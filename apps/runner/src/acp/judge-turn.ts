@@ -26,8 +26,6 @@ export interface TurnFacts {
   hasFlaggedError: boolean;
   /** The last message was a new try at a broken answer, and did not come whole either. */
   isRetrying: boolean;
-  /** It ran a command without asking, although its definition says that it must ask. */
-  ranForbiddenCommand: boolean;
   /** Why its last tool call was denied, if it was. */
   lastDenial?: string;
 }
@@ -66,10 +64,6 @@ function judgeEndOfTurn(facts: TurnFacts, agent: Agent): Failure | undefined {
 }
 
 function judgeAnswer(stopReason: string, facts: TurnFacts, agent: Agent): Failure | undefined {
-  if (facts.ranForbiddenCommand) {
-    const message = `${agent.title} ran a command without asking, although canRunCommands is false. Remove the rule that allows it from its own settings.`;
-    return { reason: 'agent_error', message };
-  }
   if (facts.lastDenial && !facts.hasSpokenLast) {
     const message = `${agent.title} gave up when a tool call was denied. ${facts.lastDenial} Allow it, or reword the prompt.`;
     return { reason: 'agent_error', message };

@@ -23,7 +23,7 @@ function quote(word: string): string {
 }
 
 /** The shell line that a call runs, if it runs one. Gemini CLI tells it only in the title. */
-export function commandOf(call: ToolCall): string | undefined {
+function commandOf(call: ToolCall): string | undefined {
   const { command, server } = inputSchema.parse(call.input);
   if (call.kind !== 'execute' && call.name !== 'Monitor') return undefined;
   if (command === undefined) return server === undefined ? call.title : undefined;

@@ -1,8 +1,7 @@
 import type { ContentChunk, SessionUpdate, ToolCallUpdate } from '@agentclientprotocol/sdk';
-import { headOf, LIMITS, type Permissions, tailOf, type Usage } from '@muster/contracts';
+import { headOf, LIMITS, tailOf, type Usage } from '@muster/contracts';
 import { z } from 'zod';
 import type { TurnFacts } from './judge-turn';
-import { commandOf } from './operations';
 import { applyUpdate, inputOf, resultOf, type ToolCall } from './tool-call';
 import type { TranscriptWriter } from './transcript-writer';
 
@@ -21,21 +20,16 @@ const tokensSchema = z.object({
 export class TurnRecorder {
   private readonly openCalls = new Map<string, ToolCall>();
   private readonly writtenCalls = new Set<string>();
-  private readonly allowedCalls = new Set<string>();
   private message = '';
   private messageId: ContentChunk['messageId'];
   private isMessageOpen = false;
   private hasSpokenLast = false;
   private hasFlaggedError = false;
   private isRetrying = false;
-  private hasRunUnasked = false;
   private lastDenial: string | undefined;
   private costUsd: number | undefined;
 
-  constructor(
-    private readonly transcript: TranscriptWriter,
-    private readonly permissions: Permissions = {},
-  ) {}
+  constructor(private readonly transcript: TranscriptWriter) {}
 
   get facts(): TurnFacts {
     return {
@@ -44,7 +38,6 @@ export class TurnRecorder {
       toolCalls: this.writtenCalls.size,
       hasFlaggedError: this.hasFlaggedError,
       isRetrying: this.isRetrying,
-      ranForbiddenCommand: this.hasRunUnasked && this.permissions.canRunCommands === false,
       lastDenial: this.lastDenial,
     };
   }
@@ -94,7 +87,6 @@ export class TurnRecorder {
 
   recordDecision(call: ToolCall, denial: string | undefined): void {
     this.lastDenial = denial;
-    if (!denial) this.allowedCalls.add(call.id);
     const title = headOf(this.transcript.secrets.mask(call.title), LIMITS.title);
     this.note(denial ? `Denied: ${title}. ${denial}` : `Allowed: ${title}`);
   }
@@ -156,8 +148,6 @@ export class TurnRecorder {
     if (hasInput) this.writeCall(call);
     if (status !== 'completed' && status !== 'failed') return;
     this.openCalls.delete(id);
-    this.hasRunUnasked ||=
-      status === 'completed' && !this.allowedCalls.has(id) && commandOf(call) !== undefined;
     this.transcript.add({ type: 'tool_result', text: resultOf(call), tool: { ...labelOf(call), status } });
   }
 

@@ -2,8 +2,6 @@ import { join } from 'node:path';
 import { objectAt, readSettings } from '../machine';
 import type { AgentSettings, ProjectFolders, Rules } from './profile';
 
-const DELETING = ['*rm *', '*rmdir *', '*unlink *', '*shred *', 'git clean*', '*-delete*'];
-
 /** A rule about files counts from where it was read, or from where Claude Code works. `//` is the file system's root. */
 function anchor(rule: string, root: string): string {
   const [, tool, pattern] = /^(Read|Edit|Write)\((?!\/\/|~|!)(.+)\)$/.exec(rule) ?? [];
@@ -28,14 +26,12 @@ export async function readProjectRules({ root, checkout }: ProjectFolders): Prom
 
 /**
  * Claude Code asks about all that the user's rules do not settle. An "ask" rule outranks their "allow" rules, so
- * there is one only for what this agent's own definition withholds.
+ * there is one only where this agent is held tighter than agents are by default.
  */
 export function rulesFor(agent: AgentSettings): Rules {
-  const { permissions = {}, authority, coordination, rules = { allow: [], ask: [], deny: [] } } = agent;
-  const guardsFiles = permissions.canOverwriteFiles === false || authority?.folders;
+  const { authority, coordination, rules = { allow: [], ask: [], deny: [] } } = agent;
+  const guardsFiles = authority && (!authority.permissions.canOverwriteFiles || authority.folders);
   const ask = [
-    ...(permissions.canRunCommands === false ? ['Bash', 'Monitor'] : []),
-    ...(permissions.canDeleteFiles === false ? DELETING.map((pattern) => `Bash(${pattern})`) : []),
     ...(guardsFiles ? ['Edit', 'Write', 'NotebookEdit'] : []),
     // Its options cannot pick among the tools of a server, so Muster does when it is asked.
     ...(agent.tools || agent.disallowedTools ? ['mcp__*'] : []),

@@ -76,17 +76,13 @@ export const codex: Profile = {
         },
       }),
       ...(agent.model && { model: agent.model }),
-      // Codex never asks about a command that stays inside its sandbox, so the tool itself has to go.
-      ...(agent.permissions?.canRunCommands === false && {
-        features: { ...objectAt(own, 'features'), shell_tool: false },
-      }),
     };
     return {
       args: [],
       env: {
         ...loginForThisRun(env),
         CODEX_CONFIG: JSON.stringify(config),
-        // In the first, it must ask before any command or patch changes a file.
+        // It never asks about what stays inside its sandbox. In the first, that is only reading.
         INITIAL_AGENT_MODE: commands || edits ? 'read-only' : 'workspace-write',
         NO_BROWSER: '1',
       },

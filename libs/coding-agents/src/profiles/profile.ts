@@ -14,7 +14,7 @@ export interface ProjectFolders {
 /** The parts of an agent's definition that a coding agent is started with. */
 export type AgentSettings = Pick<
   AgentDefinition,
-  'model' | 'systemPrompt' | 'permissions' | 'tools' | 'disallowedTools' | 'maxSteps'
+  'model' | 'systemPrompt' | 'tools' | 'disallowedTools' | 'maxSteps'
 > & {
   /** What it may do without asking. Default: what any agent may. */
   authority?: Authority;
