@@ -1,6 +1,7 @@
 import { type Settings, wholeNumberSetting } from '@muster/platform';
 import { z } from 'zod';
 import { KEY_RULE, parseKeys } from './credentials/keyring';
+import { httpRunnerSettings } from './http-runners/settings';
 
 export const coordinatorSettings = {
   MUSTER_LEASE_SECONDS: wholeNumberSetting(2, 3600).default(30),
@@ -11,5 +12,6 @@ export const coordinatorSettings = {
     .optional(),
   /** The same, one a line. It is read at each use, so a new key needs no restart. */
   MUSTER_CREDENTIALS_KEY_FILE: z.string().optional(),
+  ...httpRunnerSettings,
 };
 export type CoordinatorSettings = Settings<typeof coordinatorSettings>;

@@ -54,6 +54,7 @@ async function work(options: RunRunnerOptions, folder: StateFolder): Promise<voi
     runner = new Runner({ ...options, log, signal: joining.signal }, folder, workshop);
     await runner.join();
     await runner.stopped;
+    if (runner.refusal) throw runner.refusal;
   } catch (error) {
     if (!joining.signal.aborted) throw error;
   } finally {

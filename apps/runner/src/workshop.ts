@@ -51,8 +51,12 @@ export function openWorkshop({
       const git = await which('git', { path: env.PATH, nothrow: true });
       return ['command', 'llm', ...(git ? ['git'] : []), ...(await acpCapabilities(machine))];
     },
-    execute: (context) =>
-      context.assignment.workspace ? workspaces.execute(context, inDirectory) : inDirectory(context),
+    execute: (context) => {
+      const { workspace, work } = context.assignment;
+      return workspace || work.kind === 'publish'
+        ? workspaces.execute(context, inDirectory)
+        : inDirectory(context);
+    },
     releaseWorkspaces: (keys) => workspaces.release(keys),
     close: async () => {
       await Promise.all([workspaces.close(), llm?.then((executor) => executor.close())]);

@@ -1,4 +1,4 @@
-import type { Page, Runner, RunnerOffer } from '@muster/contracts';
+import { isHttpRunner, LIMITS, type Page, type Runner, type RunnerOffer } from '@muster/contracts';
 import { type Sql, toPage, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { IS_LEASED } from '../runs/run-row';
@@ -27,7 +27,9 @@ interface RunnerRow extends Pick<Runner, 'id' | 'activeRuns' | 'registeredAt' | 
 
 function toRunner({ seq, offer: { draining, ...offer }, isOnline, ...row }: RunnerRow): Runner {
   const whileOnline = draining ? 'draining' : 'online';
-  return { ...row, ...offer, status: isOnline ? whileOnline : 'offline' };
+  // A runner of the HTTP protocol has no limit. What is stored is only the room of its open poll.
+  const slots = isHttpRunner(row.id) ? LIMITS.slots : offer.slots;
+  return { ...row, ...offer, slots, status: isOnline ? whileOnline : 'offline' };
 }
 
 const NAME = "id AS runner_id, offer->>'hostname' AS hostname";
@@ -65,10 +67,18 @@ export class RunnersRepository {
     );
   }
 
-  markLeft(tx: Transaction, { runnerId, instanceId }: RunnerProcess): Promise<RunnerName[]> {
+  markLeft(tx: Transaction, runnerId: string): Promise<RunnerName[]> {
+    return tx.query(`UPDATE runners SET is_online = false WHERE id = $1 AND is_online RETURNING ${NAME}`, [
+      runnerId,
+    ]);
+  }
+
+  /** Gives the runner if it was offline. */
+  markHeard(tx: Transaction, runnerId: string): Promise<RunnerName[]> {
     return tx.query(
-      `UPDATE runners SET is_online = false WHERE id = $1 AND instance_id = $2 AND is_online RETURNING ${NAME}`,
-      [runnerId, instanceId],
+      `WITH heard AS (UPDATE runners SET is_online = true, last_heartbeat_at = now() WHERE id = $1)
+       SELECT ${NAME} FROM runners WHERE id = $1 AND NOT is_online`,
+      [runnerId],
     );
   }
 

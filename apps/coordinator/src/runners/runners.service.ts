@@ -1,5 +1,6 @@
 import {
   type Input,
+  maskSecrets,
   MusterError,
   type Orders,
   type Page,
@@ -16,6 +17,11 @@ import { Matcher } from '../matching/matcher';
 import { RunnerOrders } from '../matching/runner-orders';
 import type { CoordinatorSettings } from '../settings';
 import { type RunnerName, type RunnerProcess, RunnersRepository } from './runners.repository';
+
+/** Whoever may list the runners sees their offers. */
+function masked(offer: RunnerOffer): RunnerOffer {
+  return { ...offer, executor: maskSecrets(offer.executor) };
+}
 
 @Injectable()
 export class RunnersService {
@@ -37,7 +43,7 @@ export class RunnersService {
   }: RunnerInput<'heartbeat'>): Promise<{ leaseSeconds: number; orders: Orders }> {
     const leaseSeconds = this.settings.MUSTER_LEASE_SECONDS;
     return this.database.transaction(async (tx) => {
-      if (!(await this.repository.touch(tx, runner, offer))) {
+      if (!(await this.repository.touch(tx, runner, masked(offer)))) {
         await this.matcher.matchAfter(tx, () => this.register(tx, runner, offer));
       }
       const actual = await this.leaseRows.renew(tx, runner.runnerId, leases, leaseSeconds);
@@ -48,14 +54,22 @@ export class RunnersService {
   async deregister(runner: RunnerProcess): Promise<void> {
     await this.database.transaction((tx) =>
       this.matcher.matchAfter(tx, async () => {
-        const left = await this.repository.markLeft(tx, runner);
-        if (left.length === 0) return;
-        await this.announce(tx, 'runner.disconnected', left);
-        await this.leases.release(tx, await this.leaseRows.lockLeasedTo(tx, runner.runnerId), {
-          handedBack: true,
-        });
+        const known = await this.repository.find(tx, runner.runnerId);
+        if (known?.isOnline && known.instanceId === runner.instanceId)
+          await this.dismiss(tx, runner.runnerId, { handedBack: true });
       }),
     );
+  }
+
+  /** Takes a runner out of the fleet, and its runs from it. Call it inside `Matcher.matchAfter`. */
+  async dismiss(tx: Transaction, runnerId: string, options: { handedBack: boolean }): Promise<void> {
+    await this.announce(tx, 'runner.disconnected', await this.repository.markLeft(tx, runnerId));
+    await this.leases.release(tx, await this.leaseRows.lockLeasedTo(tx, runnerId), options);
+  }
+
+  /** For a runner whose signs of life bring no offer. */
+  async keepOnline(tx: Transaction, runnerId: string): Promise<void> {
+    await this.announce(tx, 'runner.connected', await this.repository.markHeard(tx, runnerId));
   }
 
   async noticeSilent(tx: Transaction): Promise<void> {
@@ -74,13 +88,14 @@ export class RunnersService {
     return this.repository.list(this.database, cursor, limit);
   }
 
-  private async register(tx: Transaction, runner: RunnerProcess, offer: RunnerOffer): Promise<void> {
+  /** A new process of a known runner loses the runs of the one before. Call it inside `Matcher.matchAfter`. */
+  async register(tx: Transaction, runner: RunnerProcess, offer: RunnerOffer): Promise<void> {
     const { runnerId, instanceId } = runner;
     const before = await this.repository.find(tx, runnerId);
     if (before?.formerInstanceId === instanceId) {
       throw new MusterError('stale_lease', 'Another process has taken over this runner. Restart this one.');
     }
-    await this.repository.save(tx, runner, offer);
+    await this.repository.save(tx, runner, masked(offer));
     const isRestart = before !== undefined && before.instanceId !== instanceId;
     if (isRestart) {
       await this.leases.release(tx, await this.leaseRows.lockLeasedTo(tx, runnerId), { handedBack: false });

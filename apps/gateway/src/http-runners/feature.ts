@@ -1,3 +1,5 @@
 import type { Feature } from '@muster/platform';
+import { LongPolls } from './long-polls';
+import { ProtocolRoutes } from './protocol-routes';
 
-export const httpRunnersFeature: Feature = {};
+export const httpRunnersFeature: Feature = { providers: [LongPolls, ProtocolRoutes] };

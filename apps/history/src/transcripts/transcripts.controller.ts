@@ -33,6 +33,11 @@ export class TranscriptsController {
     return {};
   }
 
+  @Handles(internalOperations.appendSessionTranscript)
+  appendForSession(input: RunnerInput<'appendTranscript'>): Promise<Empty> {
+    return this.append(input);
+  }
+
   @Handles(internalOperations.readTranscript)
   read({
     runId,

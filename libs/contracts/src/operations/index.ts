@@ -3,6 +3,7 @@ import { accessOperations } from './access';
 import { approvalOperations } from './approvals';
 import { conversationOperations } from './conversations';
 import { credentialOperations } from './credentials';
+import { blueprintOperations } from './http-runners';
 import { knowledgeOperations } from './knowledge';
 import { internalOperations, platformOperations } from './internal';
 import { maintenanceOperations } from './maintenance';
@@ -16,6 +17,7 @@ import { taskOperations } from './tasks';
 import { teamOperations } from './team';
 
 export { decisionSchema } from './approvals';
+export * from './http-runners';
 export * from './internal';
 export * from './maintenance';
 export * from './operation';
@@ -33,6 +35,7 @@ export const operations = {
   ...messageOperations,
   ...knowledgeOperations,
   ...credentialOperations,
+  ...blueprintOperations,
   ...accessOperations,
   ...maintenanceOperations,
 } satisfies Record<string, RoutedOperation>;

@@ -1,0 +1,82 @@
+import {
+  type FinalOutcome,
+  type HttpInput,
+  LIMITS,
+  MusterError,
+  reaches,
+  tailOf,
+  headOf,
+} from '@muster/contracts';
+import { SETTINGS, type Transaction } from '@muster/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import { RunLifecycle } from '../../runs/run-lifecycle';
+import type { RunRow } from '../../runs/run-row';
+import { EventsRepository } from '../sessions/events.repository';
+import { HttpSessionsRepository } from '../sessions/http-sessions.repository';
+import { type HttpRunnerSettings, leaseSecondsOf } from '../settings';
+import { ClaimsRepository } from './claims.repository';
+import { RegistryService } from './registry.service';
+
+type Address = HttpInput<'reportHttpRunStarted'>;
+type Report = { verb: 'started' | 'completed' | 'stopped' } | { verb: 'failed'; error: string };
+
+/** A report names only a run and a runner, so that pair is the fence: it counts if the runner has the current claim. */
+@Injectable()
+export class ReportsService {
+  constructor(
+    private readonly registry: RegistryService,
+    private readonly claims: ClaimsRepository,
+    private readonly sessions: HttpSessionsRepository,
+    private readonly events: EventsRepository,
+    private readonly lifecycle: RunLifecycle,
+    @Inject(SETTINGS) private readonly settings: HttpRunnerSettings,
+  ) {}
+
+  async take(address: Address, report: Report): Promise<{ ok: true }> {
+    // Refused only once committed: a start that comes too late is noted, so that the runner is told to stop.
+    if (await this.registry.changeFleet((tx) => this.apply(tx, address, report))) return { ok: true };
+    throw new MusterError(
+      'stale_lease',
+      `The runner ${address.runner_id} does not hold the run ${address.run_id}.`,
+    );
+  }
+
+  private async apply(tx: Transaction, address: Address, report: Report): Promise<boolean> {
+    const { id, offer } = await this.registry.hearFrom(tx, address);
+    const run = await this.claims.findReported(tx, id, address.run_id);
+    if (!run || !reaches(address.caller, run.projectId))
+      throw new MusterError('not_found', `There is no run "${address.run_id}".`);
+    if (report.verb === 'started')
+      await this.claims.markStarted(tx, id, run.id, leaseSecondsOf(this.settings));
+    if (run.runnerId !== id) return false;
+    // The first ending counts. A runner's threads send `failed` and `stopped`, or `started`, in any order.
+    if (run.finishedAt) return true;
+    if (!run.isClaimed || report.verb === 'started') return run.isClaimed;
+
+    await this.claims.remove(tx, id, run.id);
+    const place = { hostname: offer.hostname, directory: run.directory ?? offer.projectDir };
+    await this.lifecycle.finish(tx, [
+      { runId: run.id, outcome: await this.outcomeOf(tx, run, report), place },
+    ]);
+    return true;
+  }
+
+  private async outcomeOf(tx: Transaction, run: RunRow, report: Report): Promise<FinalOutcome> {
+    const session = await this.sessions.findByUuid(tx, run.sessionId);
+    const answer = await this.events.findAnswer(tx, run.sessionId, run.id);
+    const result = {
+      summary: headOf(answer ?? '', LIMITS.summary),
+      // With this, `muster resume` goes back to the same runner, and goes on with the session there.
+      executorSessionId:
+        session?.executorSessionId ?? (report.verb === 'completed' ? session?.id : undefined),
+    };
+    if (report.verb === 'completed') return { status: 'completed', result };
+    // The runner's watcher can see a process die before it knows that it was stopped.
+    if (report.verb !== 'failed' || run.cancelRequested) return { status: 'cancelled', result };
+    const message = tailOf(
+      report.error.trim() || 'The runner reported a failure, and no cause.',
+      LIMITS.summary,
+    );
+    return { status: 'failed', failure: { reason: 'executor_error', message }, result };
+  }
+}

@@ -1,0 +1,103 @@
+import { Bus } from '@muster/bus';
+import { Database, Loops, SETTINGS, type Transaction } from '@muster/platform';
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { OutageGrace } from '../../leases/outage-grace';
+import { Matcher } from '../../matching/matcher';
+import { RunnerOrders } from '../../matching/runner-orders';
+import { RunLifecycle } from '../../runs/run-lifecycle';
+import type { Ending } from '../../runs/run-row';
+import type { CoordinatorSettings } from '../../settings';
+import { HttpRunsRepository } from '../sessions/http-runs.repository';
+import { ClaimsRepository } from './claims.repository';
+import { HttpRunnersRepository } from './http-runners.repository';
+import { RegistryService } from './registry.service';
+
+const INTERVAL_MS = 1000;
+/** A longer time between two passes is an outage, or a machine that slept. */
+const MAX_GAP_MS = 15_000;
+const BATCH_SIZE = 200;
+
+/** Keeps the protocol's times: deadlines, the no-match timeout, and the removal of silent runners. */
+@Injectable()
+export class HttpRunnerSweeper implements OnApplicationBootstrap {
+  constructor(
+    private readonly database: Database,
+    private readonly registry: RegistryService,
+    private readonly runners: HttpRunnersRepository,
+    private readonly claims: ClaimsRepository,
+    private readonly runs: HttpRunsRepository,
+    private readonly lifecycle: RunLifecycle,
+    private readonly matcher: Matcher,
+    private readonly orders: RunnerOrders,
+    private readonly bus: Bus,
+    private readonly loops: Loops,
+    @Inject(SETTINGS) private readonly settings: CoordinatorSettings,
+  ) {}
+
+  onApplicationBootstrap(): void {
+    const { MUSTER_LEASE_SECONDS, RUNNER_REMOVE_THRESHOLD, RUN_NO_MATCH_TIMEOUT, RUN_TIMEOUT } =
+      this.settings;
+    const graceSeconds = Math.min(
+      MUSTER_LEASE_SECONDS,
+      RUNNER_REMOVE_THRESHOLD,
+      RUN_NO_MATCH_TIMEOUT,
+      RUN_TIMEOUT,
+    );
+    const grace = new OutageGrace(graceSeconds * 1000, MAX_GAP_MS);
+    this.bus.on('reconnect', () => grace.interrupt());
+    this.loops.every(INTERVAL_MS, 'sweep HTTP runners', async () => {
+      if (!this.bus.isConnected) return;
+      const { now, hasWork } = await this.runners.lookAhead(this.database, RUNNER_REMOVE_THRESHOLD);
+      if (grace.mayExpireAt(Date.parse(now)) && hasWork) await this.sweep();
+    });
+  }
+
+  /** One pass. Gives how many runners it removed and how many runs it ended. */
+  sweep(): Promise<{ runners: number; runs: number }> {
+    return this.registry.changeFleet(async (tx) => {
+      const silent = await this.runners.listSilent(tx, this.settings.RUNNER_REMOVE_THRESHOLD, BATCH_SIZE);
+      for (const id of silent) await this.registry.remove(tx, id, { handedBack: false });
+      const endings = [...(await this.overdue(tx)), ...(await this.unmatched(tx))];
+      await this.lifecycle.finish(tx, endings);
+      return { runners: silent.length, runs: endings.length };
+    });
+  }
+
+  /** Such a runner never ends a run by itself, so the run ends here and the runner is told to stop its process. */
+  private async overdue(tx: Transaction): Promise<Ending[]> {
+    const endings: Ending[] = [];
+    for (const { runnerId, runId, isCurrent, isStopping, timeoutSeconds } of await this.claims.listDue(
+      tx,
+      BATCH_SIZE,
+    )) {
+      if (!isCurrent) {
+        await this.claims.remove(tx, runnerId, runId);
+        continue;
+      }
+      await this.claims.awaitStop(tx, runnerId, runId, this.settings.RUNNER_REMOVE_THRESHOLD);
+      this.orders.push(tx, runnerId, {});
+      const message = `It timed out: its runner did not report its end within ${timeoutSeconds ?? this.settings.RUN_TIMEOUT} s.`;
+      endings.push({
+        runId,
+        outcome: isStopping
+          ? { status: 'cancelled' }
+          : { status: 'failed', failure: { reason: 'timeout', message } },
+      });
+    }
+    return endings;
+  }
+
+  /** A run that a runner suits, and that only waits its turn, is left alone. */
+  private async unmatched(tx: Transaction): Promise<Ending[]> {
+    const due = await this.runs.takeUnmatched(tx, this.settings.RUN_NO_MATCH_TIMEOUT, BATCH_SIZE);
+    if (due.length === 0) return [];
+    const capacity = await this.matcher.capacityFor(tx, due);
+    const failure = {
+      reason: 'agent_unavailable' as const,
+      message: 'No matching runner available within timeout',
+    };
+    return due
+      .filter((run) => !capacity.hasSuitableRunner(run))
+      .map(({ id }) => ({ runId: id, outcome: { status: 'failed', failure } }));
+  }
+}

@@ -1,0 +1,189 @@
+import {
+  type Demands,
+  type ExecutionMode,
+  HTTP_RUNNER_LIMITS,
+  httpIdOf,
+  type HttpRun,
+  isHttpRunner,
+  toHttpDemands,
+} from '@muster/contracts';
+import type { Sql, Transaction } from '@muster/platform';
+import { Injectable } from '@nestjs/common';
+import type { Demand } from '../../matching/capacity';
+import { shownRunnerId, uuidsOfRun } from '../ids';
+
+export interface NewHttpRun {
+  id: string;
+  sessionUuid: string;
+  /** Made through the protocol. Any other run comes to it only when a runner claims it. */
+  isPosted: boolean;
+  type: HttpRun['type'];
+  agentName?: string | null;
+  projectDir?: string | null;
+  parentId?: string | null;
+  executionMode: ExecutionMode;
+  noMatchSeconds?: number;
+}
+
+export interface HttpRunRow extends Required<Omit<NewHttpRun, 'noMatchSeconds'>> {
+  sessionId: string;
+  projectId: string;
+  fence: number;
+  prompt: string;
+  demands: Demands;
+  status: HttpRun['status'];
+  runnerId: string | null;
+  error: string | null;
+  createdAt: string;
+  claimedAt: string | null;
+  startedAt: string | null;
+  finishedAt: string | null;
+  timeoutAt: string | null;
+}
+
+/** Muster's `claimed` comes before a poll has carried the run off, and its `running` before the `started` report. */
+const RUNS = `(
+  SELECT http.id, http.seq, session_uuid, sessions.id AS session_id, runs.project_id, run_number, fence, is_posted, type,
+         http.agent_name, http.project_dir, http.parent_id, http.execution_mode, request->'work'->>'prompt' AS prompt,
+         requirements->'demands' AS demands, runner_id, failure->>'message' AS error, runs.created_at,
+         runs.started_at AS claimed_at, http.started_at, finished_at, timeout_at,
+         CASE WHEN runs.status = 'completed' THEN 'completed'
+              WHEN runs.status = 'cancelled' THEN 'stopped'
+              WHEN finished_at IS NOT NULL THEN 'failed'
+              WHEN cancel_requested THEN 'stopping'
+              WHEN runs.status IN ('pending', 'claimed') THEN 'pending'
+              WHEN EXISTS (SELECT FROM http_claims AS claim
+                           WHERE claim.runner_id = runs.runner_id AND run_id = runs.id AND NOT is_started) THEN 'claimed'
+              ELSE 'running' END AS status
+  FROM http_runs AS http JOIN runs USING (id) JOIN http_sessions AS sessions ON uuid = session_uuid
+) AS shown`;
+
+export function toHttpRun(row: HttpRunRow): HttpRun {
+  const runnerId = row.status === 'pending' ? null : row.runnerId;
+  return {
+    run_id: httpIdOf('run', row.id),
+    type: row.type,
+    session_id: row.sessionId,
+    agent_name: row.agentName,
+    prompt: row.prompt,
+    project_dir: row.projectDir,
+    parent_session_id: row.parentId,
+    execution_mode: row.executionMode,
+    demands: toHttpDemands(row.demands) ?? null,
+    status: row.status,
+    runner_id: runnerId && shownRunnerId(runnerId),
+    error: row.error,
+    created_at: row.createdAt,
+    claimed_at: runnerId && row.claimedAt,
+    started_at: runnerId && (isHttpRunner(runnerId) ? row.startedAt : row.claimedAt),
+    completed_at: row.finishedAt,
+    timeout_at: row.timeoutAt,
+  };
+}
+
+@Injectable()
+export class HttpRunsRepository {
+  /** A run that is claimed again has not started again yet. */
+  async save(tx: Transaction, run: NewHttpRun): Promise<void> {
+    const {
+      id,
+      sessionUuid,
+      isPosted,
+      type,
+      agentName,
+      projectDir,
+      parentId,
+      executionMode,
+      noMatchSeconds,
+    } = run;
+    await tx.query(
+      `INSERT INTO http_runs (id, session_uuid, is_posted, type, agent_name, project_dir, parent_id, execution_mode,
+                              timeout_at, check_at)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, now() + make_interval(secs => $9), now() + make_interval(secs => $9))
+       ON CONFLICT (id) DO UPDATE SET started_at = NULL,
+         project_dir = CASE WHEN http_runs.is_posted THEN http_runs.project_dir ELSE $6 END`,
+      [id, sessionUuid, isPosted, type, agentName, projectDir, parentId, executionMode, noMatchSeconds],
+    );
+  }
+
+  async find(sql: Sql, runId: string): Promise<HttpRunRow | undefined> {
+    const [row] = await sql.query<HttpRunRow>(
+      `SELECT * FROM ${RUNS} WHERE id BETWEEN $1 AND $2`,
+      uuidsOfRun(runId),
+    );
+    return row;
+  }
+
+  /** The newest, in the order in which they were made. */
+  async list(
+    sql: Sql,
+    projects: string[] | null,
+    status: HttpRun['status'] | undefined,
+  ): Promise<HttpRunRow[]> {
+    const rows = await sql.query<HttpRunRow>(
+      `SELECT id, session_id, type, agent_name, left(prompt, $4) AS prompt, project_dir, parent_id, execution_mode, demands,
+              status, runner_id, error, created_at, claimed_at, started_at, finished_at, timeout_at
+       FROM ${RUNS} WHERE ($1::text[] IS NULL OR project_id = ANY ($1)) AND ($2::text IS NULL OR status = $2)
+       ORDER BY seq DESC LIMIT $3`,
+      [projects, status, HTTP_RUNNER_LIMITS.listed, HTTP_RUNNER_LIMITS.listedPrompt],
+    );
+    return rows.reverse();
+  }
+
+  /** The run that a session's executor is speaking for, as it names none: the last one that was taken up. */
+  async findSpeaking(sql: Sql, sessionUuid: string): Promise<HttpRunRow | undefined> {
+    const [row] = await sql.query<HttpRunRow>(
+      `SELECT * FROM ${RUNS} WHERE session_uuid = $1 ORDER BY claimed_at IS NULL, run_number DESC LIMIT 1`,
+      [sessionUuid],
+    );
+    return row;
+  }
+
+  /** Oldest first. */
+  async listUnfinished(sql: Sql, sessionUuid: string): Promise<string[]> {
+    const rows = await sql.query<{ id: string }>(
+      'SELECT id FROM runs WHERE session_id = $1 AND finished_at IS NULL ORDER BY run_number',
+      [sessionUuid],
+    );
+    return rows.map(({ id }) => id);
+  }
+
+  /** Gives the index of the first of `count` new entries in the run's transcript. */
+  async reserveEntries(tx: Transaction, id: string, count: number): Promise<number> {
+    const [row] = await tx.query<{ first: number }>(
+      'UPDATE http_runs SET entry_count = entry_count + $2 WHERE id = $1 RETURNING entry_count - $2 + 1 AS first',
+      [id, count],
+    );
+    return row?.first ?? 1;
+  }
+
+  /** Only the first call for a run gives anything. */
+  async markParentTold(
+    tx: Transaction,
+    id: string,
+  ): Promise<Pick<HttpRunRow, 'parentId' | 'executionMode'> | undefined> {
+    const [row] = await tx.query<Pick<HttpRunRow, 'parentId' | 'executionMode'>>(
+      'UPDATE http_runs SET is_parent_told = true WHERE id = $1 AND NOT is_parent_told RETURNING parent_id, execution_mode',
+      [id],
+    );
+    return row;
+  }
+
+  /**
+   * Puts off the next look at each run whose no-match timeout is due, and gives those that no runner has had since the
+   * last. So a run that has lost its runner waits a whole timeout again.
+   */
+  takeUnmatched(tx: Transaction, seconds: number, limit: number): Promise<(Demand & { id: string })[]> {
+    return tx.query(
+      `WITH due AS (
+         SELECT id, project_id, requirements, fence, finished_at, status = 'pending' AND fence = checked_fence AS is_unmatched
+         FROM http_runs JOIN runs USING (id) WHERE check_at < now() ORDER BY check_at LIMIT $2
+       ), put_off AS (
+         UPDATE http_runs SET checked_fence = fence,
+           check_at = CASE WHEN finished_at IS NULL THEN now() + make_interval(secs => $1) END
+         FROM due WHERE http_runs.id = due.id
+       ) SELECT id, project_id, requirements FROM due WHERE is_unmatched`,
+      [seconds, limit],
+    );
+  }
+}

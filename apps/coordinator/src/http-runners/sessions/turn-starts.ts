@@ -1,0 +1,115 @@
+import {
+  type Demands,
+  type ExecutionMode,
+  HTTP_RUNNER_CAPABILITY,
+  type HttpRun,
+  isHttpRunner,
+  mergeDemands,
+  toHttpDemands,
+} from '@muster/contracts';
+import { SETTINGS, type Transaction } from '@muster/platform';
+import { Inject, Injectable } from '@nestjs/common';
+import { randomUUID } from 'node:crypto';
+import { RunLifecycle } from '../../runs/run-lifecycle';
+import type { StoredRun } from '../../runs/run-row';
+import { resumeObstacle, resumingRun } from '../../sessions/follow-on-runs';
+import { SessionsRepository } from '../../sessions/sessions.repository';
+import { BlueprintsRepository } from '../blueprints/blueprints.repository';
+import type { HttpRunnerSettings } from '../settings';
+import { affinityOf } from './affinity';
+import { HttpRunsRepository } from './http-runs.repository';
+import { HttpSessionsRepository } from './http-sessions.repository';
+import type { SessionRow } from './session-row';
+
+export interface Turn {
+  type: HttpRun['type'];
+  prompt: string;
+  executionMode: ExecutionMode;
+  agentName?: string;
+  projectDir?: string;
+  parentId?: string;
+  additionalDemands?: Demands;
+}
+
+/** Makes the runs of the protocol's sessions. Call it inside `Matcher.matchAfter`. */
+@Injectable()
+export class TurnStarts {
+  constructor(
+    private readonly sessions: HttpSessionsRepository,
+    private readonly runs: HttpRunsRepository,
+    private readonly conversations: SessionsRepository,
+    private readonly blueprints: BlueprintsRepository,
+    private readonly lifecycle: RunLifecycle,
+    @Inject(SETTINGS) private readonly settings: HttpRunnerSettings,
+  ) {}
+
+  /** Why a session cannot be resumed now. A protocol runner reports a turn's end late, so its run is no obstacle. */
+  async obstacleTo(tx: Transaction, session: SessionRow): Promise<string | undefined> {
+    const latest = await this.findLatest(tx, session);
+    if (!latest || latest.status === 'pending' || isHttpRunner(latest.runnerId ?? '')) return undefined;
+    return resumeObstacle(latest, latest);
+  }
+
+  /** Gives the new run's UUID. */
+  async begin(tx: Transaction, session: SessionRow, turn: Turn): Promise<string> {
+    const { projectId, uuid: sessionUuid } = session;
+    const isResume = turn.type === 'resume_session';
+    const id = isResume ? randomUUID() : sessionUuid;
+    const agentName = turn.agentName ?? session.agentName;
+    const agent = agentName
+      ? await this.blueprints.find(tx, agentName, { projects: [projectId], preferred: [] })
+      : undefined;
+    const projectDir = turn.projectDir ?? session.projectDir;
+
+    const latest = await this.findLatest(tx, session);
+    const next = latest && resumingRun(id, latest, turn.prompt);
+    const affinity = affinityOf(session);
+    // Without the tags of the run before, a runner that requires matching tags would refuse its own session.
+    const earlierTags = { tags: latest?.requirements.demands.tags };
+    const demands = mergeDemands(
+      affinity.demands,
+      agent?.definition.demands,
+      turn.additionalDemands,
+      earlierTags,
+    );
+    const first = { sessionId: sessionUuid, runNumber: 1, stepCount: 0, isSubAgent: false };
+    const order = {
+      ...next,
+      id,
+      projectId,
+      priority: next?.priority ?? 0,
+      work: { kind: 'prompt' as const, prompt: turn.prompt, agentId: agent?.id },
+      demands,
+      directory: projectDir ?? undefined,
+      lineage: { ...first, ...next?.lineage, runnerId: affinity.runnerId },
+      requires: {
+        // A parent holds its place while it polls for its child, so at a project's limit it would wait for ever.
+        isWorker: false,
+        // The protocol leaves it to the runner to find that an agent is unknown.
+        ...(agentName && !agent && { capabilities: [HTTP_RUNNER_CAPABILITY] }),
+      },
+    };
+    await this.lifecycle.enqueue(tx, [order]);
+    await this.runs.save(tx, {
+      ...turn,
+      id,
+      sessionUuid,
+      isPosted: true,
+      agentName,
+      projectDir,
+      noMatchSeconds: toHttpDemands(demands) && this.settings.RUN_NO_MATCH_TIMEOUT,
+    });
+    // Whoever polls the session must not take the turn before for this one.
+    if (isResume && session.status !== 'pending')
+      await this.sessions.update(tx, sessionUuid, {
+        status: 'running',
+        lastResumedAt: new Date().toISOString(),
+      });
+    return id;
+  }
+
+  /** A session made by `POST /sessions` has no run. */
+  private findLatest(tx: Transaction, { uuid }: SessionRow): Promise<StoredRun | undefined> {
+    return this.conversations.findLatest(tx, uuid);
+  }
+}
