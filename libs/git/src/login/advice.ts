@@ -19,7 +19,7 @@ export function loginAdvice(stderr: string, login: Login | undefined): string | 
     return "Check the host's key, and add it to ~/.ssh/known_hosts on the machine that ran this.";
   if (!login) {
     return isLoginFailure(stderr)
-      ? 'No stored credential was used. Log git in on that machine, or store one for runners with "muster credentials add".'
+      ? 'No stored credential was used. Log git in on that machine. For runners, "muster credentials add" stores one for an https or SSH host.'
       : undefined;
   }
   const { credential } = login;
@@ -29,6 +29,6 @@ export function loginAdvice(stderr: string, login: Login | undefined): string | 
   if (NO_LOGIN.test(stderr))
     return `Another host wants a login, and ${used} is for ${credential.host} alone.`;
   return REFUSED.test(stderr) || HIDDEN.test(stderr)
-    ? `Muster used ${used} for ${credential.host}. Check that it is still valid and may read and write the repository, or store another with "muster credentials add".`
+    ? `Muster used ${used} for ${credential.host}, and for no other host. Check that it is still valid and may read and write the repository, or store another with "muster credentials add".`
     : undefined;
 }

@@ -37,8 +37,10 @@ export async function openTokenAccess(folder: string, endpoint: Endpoint, token:
       [`credential.${site}.helper`]: '',
       // A setting can be given only once here, and git reads this spelling as the same host.
       [`credential.${site}/.helper`]: helper,
-      // Once curl has a password, git keeps it on the connection's handle for wherever it is sent next.
+      // What git and curl send along a redirect depends on their versions.
       [`http.${site}.followRedirects`]: 'false',
+      // Plain http must stay on this machine.
+      ...(endpoint.protocol === 'http' && { [`http.${site}.proxy`]: '' }),
     },
     env: {},
     close: async () => void server.close(),

@@ -17,6 +17,9 @@ export async function findRemote(repository: string, chosen: string | undefined)
   }
   const url = await git.run(['remote', 'get-url', '--push', '--', name]);
   if (isLocalRepository(url)) return url.startsWith('file://') ? url : resolve(repository, url);
-  // A token may stand for the user as well as for the password, and the stack would store this URL.
-  return url.replace(/^(https?:\/\/)[^/]*@/i, '$1');
+  if (!/^https?:/i.test(url)) return url;
+  // The stack stores this URL, and a token may stand for the user as well as for the password.
+  const bare = url.replace(/\/\/[^/]*@/, '//').replace(/\/+$/, '');
+  // GitLab would redirect to this.
+  return bare.endsWith('.git') ? bare : `${bare}.git`;
 }

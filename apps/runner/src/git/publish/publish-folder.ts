@@ -2,6 +2,7 @@ import type { RunContext } from '@muster/client/runner';
 import type { Outcome, PublishWork } from '@muster/contracts';
 import { type Git, GitError } from '@muster/git';
 import { mkdir, realpath } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { listSome } from '../stage';
 import type { StateFolder } from '../state-folder';
@@ -14,10 +15,12 @@ const MESSAGE = "Save the project's files\n\nMuster-Snapshot: folder\n";
 /** Left out even where no .gitignore says so. */
 const PRIVATE = ['.env', '.env.*', '!.env.example', '.npmrc', '.netrc', '.ssh/', '.muster/', 'node_modules/'];
 
-async function writeTree(git: Git, folder: string): Promise<{ tree: string; files: string[] }> {
+/** `enclosing` runs in the folder if that lies inside a repository, whose rules for ignoring then hold too. */
+async function writeTree(git: Git, folder: string, enclosing?: Git): Promise<{ tree: string; files: string[] }> {
   const env = { GIT_WORK_TREE: folder };
   const excludes = PRIVATE.map((pattern) => `--exclude=${pattern}`);
-  const listed = await git.run(['ls-files', '-z', '--others', '--exclude-standard', ...excludes], { env });
+  const list = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', ...excludes];
+  const listed = await (enclosing ? enclosing.run(list) : git.run(list, { env }));
   // An entry that ends in "/" is a repository of its own.
   const files = listed.split('\0').filter((path) => path && !path.endsWith('/'));
   if (files.length === 0) throw new GitError(`${folder} has no files to push.`);
@@ -25,7 +28,7 @@ async function writeTree(git: Git, folder: string): Promise<{ tree: string; file
     throw new GitError(
       `${folder} has over ${MAX_FILES} files. Add a .gitignore, or make it a git repository.`,
     );
-  await git.run(['update-index', '--add', '-z', '--stdin'], { env, input: `${files.join('\0')}\0` });
+  await git.run(['update-index', '--add', '--remove', '-z', '--stdin'], { env, input: `${files.join('\0')}\0` });
   return { tree: await git.run(['write-tree']), files };
 }
 
@@ -52,10 +55,12 @@ export async function publishFolder(
   state: StateFolder,
 ): Promise<Outcome> {
   const folder = await realpath(context.directory);
-  if ((await runnerGit.at(folder).ask(['rev-parse', '--show-toplevel'])) === folder)
-    return publishRepository(context, work, runnerGit.at(folder), { url: folder, isLocal: true });
-  if (state.clones.startsWith(join(folder, '/')))
-    throw new GitError(`${folder} holds Muster's own data, so it is not pushed. Set the project's "folder".`);
+  const inFolder = runnerGit.at(folder);
+  const root = await inFolder.ask(['rev-parse', '--show-toplevel']);
+  if (root === folder)
+    return publishRepository(context, work, inFolder, { url: folder, isLocal: true });
+  if ([state.clones, homedir()].some((path) => join(path, '/').startsWith(join(folder, '/'))))
+    throw new GitError(`${folder} holds a home folder or Muster's data, so it is not pushed. Set the project's "folder".`);
 
   const scratch = state.scratchPath();
   try {
@@ -63,7 +68,7 @@ export async function publishFolder(
     const git = runnerGit.at(scratch, { bare: true });
     await git.run(['init', '--quiet', '--bare', '--template=']);
     await adoptIdentity(git, { url: work.url, isLocal: false });
-    const { tree, files } = await writeTree(git, folder);
+    const { tree, files } = await writeTree(git, folder, root ? inFolder : undefined);
     await context.write({ type: 'note', text: `From ${folder}: ${listSome(files)}` });
     const target = await Target.open(context, git, work.url);
     return await pushToTarget(target, await commitOnto(git, target, tree), DEFAULT_BRANCH);
