@@ -143,14 +143,4 @@ export const runOperations = declareOperations({
     input: z.strictObject(pageQuery),
     output: pageOf(runnerSchema),
   },
-  joinRunners: {
-    summary: 'Get the NATS address and login with which a runner connects.',
-    service: 'gateway',
-    method: 'POST',
-    path: '/api/runners/join',
-    narrowedBy: 'nothing',
-    role: 'runner',
-    input: z.strictObject({}),
-    output: z.object({ natsUrl: z.string() }),
-  },
 });
