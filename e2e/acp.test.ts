@@ -1,4 +1,4 @@
-import { isApprovalOpen, type Plan, type Run, type TranscriptEntry } from '@muster/contracts';
+import type { Plan, Run, TranscriptEntry } from '@muster/contracts';
 import {
   addRealAgent,
   addScriptedAgent,
@@ -38,6 +38,7 @@ const script: ModelScript = ({ prompt, tools, toolResults }) => {
   if (prompt.includes('Stop waiting.')) return { text: 'I have stopped.' };
   if (prompt.includes('Wait for news.') && tools.length > 0) return new Promise(() => undefined);
   if (prompt.includes('Use a broom.')) return { text: 'I will use a broom.' };
+  if (prompt.includes('Use the shell') && toolResults.length > 0) return new Promise(() => undefined);
   if (prompt.includes('Try the rules.') && tools.length > 0) {
     // The call that the restart cuts off is made again.
     const calls = [...RULED_CALLS, ...(prompt.includes('You were cut off') ? RULED_CALLS.slice(-1) : [])];
@@ -89,7 +90,7 @@ const addressOf = ({ projectId, id }: Run) => ({ projectId, runId: id });
 function openRequestIn(projectId: string) {
   return eventually(async () => {
     const { items } = await stack.client.listApprovals({ projectId });
-    const { id: approvalId, operationDetails } = items.find(({ status }) => isApprovalOpen(status))!;
+    const { id: approvalId, operationDetails } = items[0]!;
     return { address: { projectId, approvalId }, parameters: operationDetails.parameters };
   });
 }
@@ -235,7 +236,6 @@ it('gives a prompt that names no agent to the one that is logged in, and says wh
       });
       const { toolResults } = model.requests.findLast(({ tools }) => tools.length > 0)!;
       expect(toolResults.map(({ isError }) => isError)).toEqual([false, false, true, true, true, false]);
-      expect((await stack.client.listApprovals({ projectId: 'ruled' })).items).toHaveLength(1);
     });
 
     it('is interrupted by a message', async () => {

@@ -1,4 +1,4 @@
-import { type AgentDefinition, isApprovalOpen, type Run } from '@muster/contracts';
+import type { AgentDefinition, Run } from '@muster/contracts';
 import {
   eventually,
   type ModelAnswer,
@@ -70,8 +70,7 @@ async function start(
 /** The one open request, once the run has given up its lease for it. */
 function requestOf(run: Run) {
   return eventually(async () => {
-    const { items } = await stack.client.listApprovals({ projectId: run.projectId });
-    const open = items.filter(({ status }) => isApprovalOpen(status));
+    const { items: open } = await stack.client.listApprovals({ projectId: run.projectId });
     expect(open).toHaveLength(1);
     expect(await stack.client.getRun(addressOf(run))).toMatchObject({ status: 'waiting' });
     expect((await stack.client.listRunners({})).items.filter(({ activeRuns }) => activeRuns > 0)).toEqual([]);

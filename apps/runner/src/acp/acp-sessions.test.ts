@@ -134,6 +134,13 @@ describe('permissions and messages', () => {
     expect((await run.outcome).result?.summary).toMatch(/^Heard: .*"make" was not allowed. Use npm./);
   });
 
+  it('goes on answering an agent that works on after a denial, and adds no turn to its last word', async () => {
+    verdict = { status: 'denied', reason: 'Use npm.' };
+    const run = start([make, { ask: { toolCallId: 'r', kind: 'read' } }]);
+    await run.outcome;
+    expect(run.textOf('message')).toBe('reject_once allow_once ');
+  });
+
   it('interrupts a turn for a message, and withdraws what the agent was asking', async () => {
     const run = start([{ askQuietly: make.ask }, { answer: { stopReason: 'cancelled' } }]);
     await untilWaiting(run);

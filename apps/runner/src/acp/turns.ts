@@ -27,7 +27,7 @@ export class Turns {
   /** What the agent reported as used, turn by turn. */
   readonly tokens: unknown[] = [];
   private readonly steering: Steering;
-  /** Aborted when the turn is interrupted or over. */
+  /** Set during a turn. Aborting it withdraws the requests for permission that are open. */
   private turn: AbortController | undefined;
 
   constructor(
@@ -69,9 +69,11 @@ export class Turns {
   }
 
   interrupt(): void {
-    if (!this.turn || this.turn.signal.aborted) return;
+    if (!this.turn) return;
     this.agent.notify('session/cancel', { sessionId: this.sessionId }).catch(() => undefined);
     this.turn.abort();
+    // An agent that takes no notice goes on asking, and is answered as before.
+    this.turn = new AbortController();
   }
 
   /** `withdrawn` is aborted when the agent takes its request back. */
@@ -90,7 +92,7 @@ export class Turns {
         ?.saveFiles()
         .catch((error: unknown) => recorder.note(`The working files were not saved. ${messageOf(error)}`));
     };
-    const signal = AbortSignal.any([withdrawn, this.turn?.signal ?? AbortSignal.abort()]);
+    const signal = AbortSignal.any([withdrawn, context.signal, this.turn?.signal ?? AbortSignal.abort()]);
     const { outcome, denial, isVerdict } = await decidePermission(
       { call, options },
       { context, folder, mask, onWaiting },

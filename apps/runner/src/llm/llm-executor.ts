@@ -16,7 +16,13 @@ import {
   type RunnerLog,
   Secrets,
 } from '@muster/client/runner';
-import { type Message, type Outcome, SUB_AGENT_DEFAULTS } from '@muster/contracts';
+import {
+  hasErrorCode,
+  type Message,
+  type Outcome,
+  SUB_AGENT_DEFAULTS,
+  type Verdict,
+} from '@muster/contracts';
 import { TranscriptWriter } from '../acp/transcript-writer';
 import type { ProcessHost } from '../processes';
 import { captureShell } from './capture-shell';
@@ -54,6 +60,12 @@ async function readHistory(
 function outlivingRun(context: RunContext, directory: string): RunContext {
   const assignment = { ...context.assignment, env: {}, labels: undefined };
   return { ...context, assignment, directory, signal: new AbortController().signal, freeze: new Freeze() };
+}
+
+/** A request that cannot be stored, as with half a surrogate pair in it, is the model's mistake and not the run's end. */
+function denyIfUnfit(error: unknown): Verdict {
+  if (!hasErrorCode(error, 'invalid_input', 'too_large')) throw error;
+  return { status: 'denied', reason: `Permission for it cannot be asked. ${error.message}` };
 }
 
 async function execute(
@@ -111,9 +123,9 @@ async function execute(
       timeUp,
       authority: session.authority,
       askPermission: (request, callKey) =>
-        context.ask('requestPermission', { ...request, callKey, keepsProcess: false }),
+        context.ask('requestPermission', { ...request, callKey, keepsProcess: false }).catch(denyIfUnfit),
       mailbox: new Mailbox(context, lastMailNumber(history, runId)),
-      thawed: () => freeze.thawed(),
+      freeze,
       store: async (message) => {
         await context.ask('appendMessages', { ...writer, projectId, messages: [message] });
         await transcript.ready();

@@ -62,21 +62,22 @@ export class Clearance {
       if (reason !== undefined) batch.refused.push({ call: job.call, reason });
       else if (!this.waiting.has(job.call)) batch.starting.push(job);
     }
-    await this.run.thawed();
+    await this.run.freeze.thawed();
     this.run.signal.throwIfAborted();
     await this.hold(this.held.filter((held) => !batch.starting.some(({ call }) => call === held)));
     return batch;
   }
 
-  private get held(): CallPart[] {
-    const open = openCalls(this.journal.messages);
-    return heldCalls(this.journal.messages).filter((call) => open.includes(call));
-  }
-
-  private async hold(calls: CallPart[]): Promise<void> {
+  /** Records that these calls, and no other open ones, have not started. */
+  async hold(calls: CallPart[]): Promise<void> {
     const { held, journal } = this;
     if (calls.length === held.length && calls.every((call) => held.includes(call))) return;
     await journal.add(holdingOf(calls, journal.messages));
+  }
+
+  private get held(): CallPart[] {
+    const open = openCalls(this.journal.messages);
+    return heldCalls(this.journal.messages).filter((call) => open.includes(call));
   }
 
   private questionOf({ request, fault }: Intent): OperationRequest | undefined {

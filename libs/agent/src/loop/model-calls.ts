@@ -93,14 +93,13 @@ export class ModelCalls {
   }
 
   private async ask(question: Omit<Question, 'onRetry'>): Promise<Answer> {
-    const { model, transcript } = this.run;
+    const { model, transcript, freeze } = this.run;
     const endText = (): void => transcript.endOf('thought', 'message');
     const onRetry = (text: string): void => {
       endText();
       transcript.add({ type: 'note', text });
     };
-    await this.run.thawed();
-    return model.ask({ ...question, onRetry }).finally(endText);
+    return model.ask({ ...question, onRetry, ready: () => freeze.thawed() }).finally(endText);
   }
 
   private writeUsage({ usage }: NewMessage): void {

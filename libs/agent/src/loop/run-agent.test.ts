@@ -50,7 +50,7 @@ function createSession(script: (step: number, question: Question) => MessagePart
       authority: { permissions: withDefaults({}, { isSupervisor: true }), folders: null },
       askPermission: async () => ({ status: 'allowed' }),
       mailbox: { check: async () => [], read: async () => [] },
-      thawed: async () => undefined,
+      freeze: { isFrozen: false, thawed: async () => undefined },
       async store(message) {
         if (writes-- <= 0) throw new Error('Lost.');
         record.push({ ...message, runId });
@@ -199,6 +199,19 @@ describe('a message that comes with the last answer', () => {
     expect(await lease({ mailbox, maxSteps: 1 })).toMatchObject({ status: 'completed' });
     expect(record.filter(isMail)).toEqual([]);
   });
+});
+
+it('starts no call while the fleet is paused, and makes it under the next lease if this one ends meanwhile', async () => {
+  const stop = new AbortController();
+  const freeze = { isFrozen: false, thawed: async () => void (freeze.isFrozen && stop.abort('shutdown')) };
+  const { record, worked, lease } = createSession((step) => {
+    freeze.isFrozen = true;
+    return step === 1 ? calls('{}') : say('End.');
+  });
+  await lease({ freeze, signal: stop.signal });
+  expect(worked).toEqual([]);
+  await lease();
+  expect(record.flatMap(resultsOf)).toMatchObject([{ status: 'completed' }]);
 });
 
 it('starts no tool call until its answer is committed', async () => {

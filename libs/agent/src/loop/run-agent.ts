@@ -43,7 +43,8 @@ async function play(run: AgentRun, journal: Journal): Promise<Ending | { status:
 
   await tools.closeAbandoned();
   for (;;) {
-    await run.thawed();
+    if (run.freeze.isFrozen) await tools.holdOpen();
+    await run.freeze.thawed();
     signal.throwIfAborted();
     const move = nextMove(journal.messages, { runId, maxSteps, isTimeUp: timeUp.aborted });
     switch (move.kind) {

@@ -31,7 +31,7 @@ const IN_FLIGHT: Result = {
 
 const NEVER_STARTED: Result = {
   status: 'failed',
-  output: 'Not run: the earlier run ended while it waited for a permission. You may make this call again.',
+  output: 'Not run: the earlier run ended before this call started. You may make this call again.',
 };
 
 interface Job<Kind extends AgentTool = AgentTool> {
@@ -77,6 +77,11 @@ export class ToolCalls {
       else if (isOwn) this.underWay.add(job.call);
       else await this.record(job.call, job.tool.startsSubAgents ? SUB_AGENTS_CANCELLED : IN_FLIGHT);
     }
+  }
+
+  /** For a pause between steps, which can outlast the lease. */
+  async holdOpen(): Promise<void> {
+    await this.clearance.hold((await this.admit()).filter(isLocal).map(({ call }) => call));
   }
 
   async runOpen(): Promise<'done' | 'waiting'> {
@@ -148,7 +153,7 @@ export class ToolCalls {
     act: () => Promise<ToolOutput | 'waiting'>,
   ): Promise<void> {
     const { signal } = this.run;
-    await this.run.thawed();
+    await this.run.freeze.thawed();
     signal.throwIfAborted();
     if (this.interruption.aborted && !this.underWay.has(call))
       return this.record(call, { status: 'failed', output: 'Error: Not run: time was up.' });

@@ -28,6 +28,8 @@ export interface Question {
   signal: AbortSignal;
   onText: OnText;
   onRetry(note: string): void;
+  /** Each try waits for this first. */
+  ready?(): Promise<void>;
 }
 
 export interface Model {
@@ -92,6 +94,7 @@ async function askOnce(connection: Connection, settings: ModelSettings, question
 async function ask(connection: Connection, settings: ModelSettings, question: Question): Promise<Answer> {
   const { signal } = question;
   for (let tries = 1; ; tries++) {
+    await question.ready?.();
     signal.throwIfAborted();
     try {
       return await askOnce(connection, settings, question);

@@ -14,7 +14,7 @@ export function holdingOf(
 ): Pick<NewMessage, 'role' | 'purpose' | 'content'> {
   const calls = callsOfLastAnswer(conversation);
   const numbers = held.map((call) => calls.indexOf(call) + 1).join(', ');
-  const text = `Calls of this step that are held back for a permission: ${numbers || 'none'}.`;
+  const text = `Calls of this step that are held back: ${numbers || 'none'}.`;
   return { role: 'system', purpose: PURPOSES.held, content: [{ type: 'text', text }] };
 }
 
