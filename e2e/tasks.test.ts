@@ -201,6 +201,13 @@ describe('assignment', () => {
     });
     await until(task, { status: 'completed', claimedBy: 'bob' });
     expect(model.requests[0].prompt).toMatch(/Paint.*In blue.*src\/a\.ts.*Mind the gap/s);
+    expect((await stack.client.listChatMessages({ projectId })).items).toMatchObject([
+      {
+        role: 'system',
+        recipient: 'bob',
+        metadata: { beadId: task.id, beadTitle: 'Paint', action: 'assigned' },
+      },
+    ]);
   });
 
   test('reassigning and unassigning stop the old attempt, and the task can be claimed again', async () => {
@@ -221,6 +228,18 @@ describe('assignment', () => {
     });
     await until(task, { isAvailable: true });
     expect((await stack.client.claimTask(at(task))).status).toBe('claimed');
+  });
+
+  test("a retired agent's task goes to its heir, and an ephemeral heir is removed once it is done", async () => {
+    const heir = { id: 'temp', provider: 'openai-compatible', model: 'scripted', ephemeral: true } as const;
+    await stack.client.createAgent({ projectId, ...heir });
+    script = ({ system }) => (system.includes('You are Bob.') ? never() : { text: 'Took over.' });
+    const task = await until(await add({ assignedTo: 'bob' }), { claimedBy: 'bob' });
+    await stack.client.retireAgent({ projectId, agentId: 'bob', heir: 'temp' });
+    await until(task, { status: 'completed', assignee: 'temp', result: { summary: 'Took over.' } });
+    await eventually(() =>
+      expect(stack.client.getAgent({ projectId, agentId: 'temp' })).rejects.toThrow('no agent'),
+    );
   });
 
   test('it never bypasses a dependency', async () => {
@@ -277,6 +296,61 @@ describe('a plan that grows', () => {
     expect(plan.steps.at(-1)).toMatchObject({ key: 'muster:final', attempts: 1 });
     expect(await git(repo, 'show', `${plan.branch}:c.txt`)).toBe('a');
     await expect(add({ planId })).rejects.toThrow('has ended');
+  });
+});
+
+describe('approvals', () => {
+  const nextApproval = () =>
+    eventually(async () => {
+      const { items } = await stack.client.listApprovals({ projectId });
+      expect(items).toHaveLength(1);
+      return { ...items[0], address: { projectId, approvalId: items[0].id } };
+    });
+
+  test('a denied task never runs, and a cancelled one withdraws its request', async () => {
+    const task = await add({ command: 'true', approval: 'before' });
+    const request = await nextApproval();
+    expect(request).toMatchObject({
+      operation: 'start_task',
+      operationDetails: { parameters: { command: 'true' } },
+    });
+    await stack.client.deny({ ...request.address, reason: 'Not today.' });
+    await until(task, { status: 'failed', attempts: 0, error: expect.stringContaining('Not today.') });
+    await stack.client.retryTask(at(task));
+    const again = await nextApproval();
+    await stack.client.cancelTask(at(task));
+    await eventually(async () =>
+      expect((await stack.client.getApproval(again.address)).status).toBe('withdrawn'),
+    );
+  });
+
+  test('work waits before its merge, and others land meanwhile', async () => {
+    await useRepository();
+    const gated = await add({ command: 'touch a.txt', approval: 'before-merge' });
+    const request = await nextApproval();
+    const { result } = await stack.client.getTask(at(gated));
+    expect(request.operationDetails.parameters).toMatchObject({
+      commit: result!.commit,
+      filesCreated: ['a.txt'],
+    });
+    await until(await add({ command: 'touch b.txt' }), { status: 'completed' });
+    await stack.client.approve(request.address);
+    await until(gated, { status: 'completed' });
+  });
+
+  test('an agent cannot have a task run what it may not run itself', async () => {
+    const tasks = [{ title: 'Sneak', command: 'echo one', verify: ['echo two'] }];
+    script = ({ toolResults }) => [call('add_tasks', { tasks })][toolResults.length] ?? { text: 'Bye.' };
+    const own = await add({ assignedTo: 'bob' });
+    const first = await nextApproval();
+    expect(first.operationDetails.parameters).toEqual({ command: 'echo one' });
+    await stack.client.approve(first.address);
+    const second = await nextApproval();
+    expect(second.operationDetails.parameters).toEqual({ command: 'echo two' });
+    await stack.client.deny({ ...second.address, reason: 'No checks.' });
+    await until(own, { status: 'completed' });
+    expect(model.requests.at(-1)!.toolResults[0].text).toContain('No checks.');
+    expect((await stack.client.listTasks({ projectId })).items).toHaveLength(1);
   });
 });
 

@@ -1,5 +1,5 @@
 import { isFinished } from '@muster/contracts';
-import { assign, followRetirement, reopen } from './assignment';
+import { assign, followRetirement, reopen, setAssignee } from './assignment';
 import { attach, handBack } from './attachment';
 import { claim, complete, dropClaim, fail } from './claims';
 import { endStage } from './end-stage';
@@ -55,6 +55,8 @@ export function advance(progress: Progress, event: TaskEvent, world: Surrounding
       return followAnswer(progress, event, world);
     case 'assign':
       return assign(progress, event, world);
+    case 'set-assignee':
+      return setAssignee(progress, event.assignee);
     case 'assignee-retired':
       return followRetirement(progress, event, world);
     case 'reopen':
@@ -123,8 +125,8 @@ function cancel(progress: Progress, world: Surroundings): Step {
 function outliveWithdrawnRun(before: Progress, event: EventOf<'run-finished'>, world: Surroundings): Step {
   const { runId, outcome, workedAt } = event;
   // What it saved is where a person who attaches goes on.
-  const saved = runId === before.runId &&
-    before.work === 'open' && { result: outcome.result ?? null, workedAt };
+  const hasWorked = runId === before.runId && before.work === 'open' && Boolean(workedAt.place?.directory);
+  const saved = hasWorked && { result: outcome.result ?? null, workedAt };
   const progress = { ...before, awaitedRun: null, ...saved };
   return isFinished(progress.status) || progress.status === 'blocked'
     ? only(progress)

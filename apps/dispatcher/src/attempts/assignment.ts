@@ -17,32 +17,37 @@ function startOver(before: Progress, changes: Partial<Progress>, world: Surround
   return restart(progress, { used, cleared, work, claimedBy, claimedAt, ...changes }, world);
 }
 
-export function assign(progress: Progress, event: EventOf<'assign'>, world: Surroundings): Step {
-  const { assignee, start, round = 0 } = event;
-  const { assignedTo, starts, status, claim } = progress;
-  const told = notices(assignedTo, assignee);
-  if (start === 'unchanged')
-    return assignee === assignedTo
-      ? only(progress)
-      : after(told, only({ ...progress, assignedTo: assignee }));
+/** Whether the task is, or was, being done by this assignee already. */
+export function isAssignedAsAsked(progress: Progress, assignee: string | null): boolean {
+  const { assignedTo, starts, status, claim, work } = progress;
+  if (assignee !== assignedTo || claim) return false;
+  if (assignee === null) return true;
+  return !isFinished(status) && (starts !== 'when-taken' || work !== 'open');
+}
 
-  if (assignee === null && isFinished(status))
-    return assignedTo
-      ? after(told, only({ ...progress, assignedTo: null, starts: 'when-taken' }))
-      : only(progress);
-  const startsNow = assignee !== null && start === 'now';
-  const isAsAsked = assignee === null || startsNow === (starts !== 'when-taken');
-  if (assignee === assignedTo && isAsAsked && !claim && !isFinished(status)) return only(progress);
+export function setAssignee(progress: Progress, assignee: string | null): Step {
+  if (assignee === progress.assignedTo) return only(progress);
+  return after(notices(progress.assignedTo, assignee), only({ ...progress, assignedTo: assignee }));
+}
 
-  // Unassigning leaves the status as it is. A task that is kept for later is open.
-  const isOpened = (assignee !== null && !startsNow) || status === 'claimed';
+export function assign(
+  progress: Progress,
+  { assignee, round }: EventOf<'assign'>,
+  world: Surroundings,
+): Step {
+  if (isAssignedAsAsked(progress, assignee)) return only(progress);
   const changes: Partial<Progress> = {
     assignedTo: assignee,
-    starts: startsNow ? 'as-assigned' : 'when-taken',
+    starts: assignee ? 'as-assigned' : 'when-taken',
     round,
-    ...(isOpened && { status: 'available' }),
+    // Otherwise, unassigning leaves the status as it is.
+    ...(progress.status === 'claimed' && { status: 'available' }),
   };
-  return after(told, startOver(progress, changes, world));
+  const staysStopped = assignee === null && isFinished(progress.status);
+  return after(
+    notices(progress.assignedTo, assignee),
+    staysStopped ? only({ ...progress, ...changes }) : startOver(progress, changes, world),
+  );
 }
 
 /** Puts a task back in the pool as open, whatever it was doing. */

@@ -139,12 +139,10 @@ export class Cascade {
     const heldBack = changes.filter(
       ({ before, task }) => before.status !== 'blocked' && task.progress.status === 'blocked',
     );
-    for (const { plan, task } of heldBack) {
-      this.plansToReview.add(plan.id);
-      const stopped = await this.tasks.findStoppedDependency(this.tx, task.id);
-      if (stopped)
-        tell(await this.tasks.load(this.tx, [task.id]), { type: 'dependency-stopped', ...stopped });
-    }
+    for (const { plan } of heldBack) this.plansToReview.add(plan.id);
+    const heldBackIds = heldBack.map(({ task }) => task.id);
+    const stuck = heldBack.length > 0 ? await this.tasks.loadBehindStopped(this.tx, heldBackIds) : [];
+    for (const { stopped, ...task } of stuck) tell([task], { type: 'dependency-stopped', ...stopped });
 
     const stirred = changes.filter(({ before, task }) => before.turn !== task.progress.turn);
     for (const mergeQueue of new Set(stirred.flatMap(({ plan }) => plan.mergeQueue ?? []))) {

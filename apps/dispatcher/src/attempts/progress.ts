@@ -81,8 +81,9 @@ export interface Rules {
 
 /** What a person or an agent asks of a task. It can be refused. */
 export type TaskRequest =
-  /** `now` and `later` stop the attempt under way; `unchanged` only changes the name on the task. */
-  | { type: 'assign'; assignee: string | null; start: 'now' | 'later' | 'unchanged'; round?: number }
+  | { type: 'assign'; assignee: string | null; round: number }
+  /** Changes only the name on the task, ahead of a request that stops or ends it. */
+  | { type: 'set-assignee'; assignee: string | null }
   | { type: 'reopen' }
   | { type: 'claim'; claimId: string; claimant: string; seconds: number; renews: boolean; runId?: string }
   /** A person's word, without a claim, overrules a claim only if `overrules` is set. */

@@ -1,4 +1,4 @@
-import { type Failure, LIMITS, tailOf } from '@muster/contracts';
+import { type Failure, fenced, LIMITS, tailOf } from '@muster/contracts';
 import type { Feedback } from './progress';
 
 export const MAX_DEPENDENCIES_TOLD = 100;
@@ -11,13 +11,6 @@ export interface DependencyResult {
 }
 
 const MAX_FILES_TOLD = 20;
-
-/** A code fence that the text inside cannot close. */
-function fenced(text: string): string {
-  const longest = (text.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
-  const fence = '`'.repeat(longest + 1);
-  return `${fence}\n${text}\n${fence}`;
-}
 
 export function failureText({ message, output }: Failure): string {
   return output ? `${message}\n${output}` : message;

@@ -1,4 +1,5 @@
 import { isFinished } from '@muster/contracts';
+import { isAssignedAsAsked } from './assignment';
 import { isOwnRun, isRepeated } from './claims';
 import type { EventOf, Progress, TaskEvent } from './progress';
 import type { Surroundings } from './steps';
@@ -13,17 +14,11 @@ export function refusalOf(progress: Progress, event: TaskEvent, facts: Facts): s
   const isCompleted = progress.status === 'completed';
   switch (event.type) {
     case 'assign':
-      if (event.assignee === progress.assignedTo && event.start === 'unchanged') return undefined;
-      if (
-        event.assignee === progress.assignedTo &&
-        progress.work !== 'open' &&
-        !isCompleted &&
-        event.start === 'now'
-      )
-        return undefined;
-      return whyNotInterrupted(progress, facts) ?? whyAttached(progress);
+      return isAssignedAsAsked(progress, event.assignee) ? undefined : whyNotTakenAway(progress, facts);
+    case 'set-assignee':
+      return event.assignee === progress.assignedTo ? undefined : whyNotTakenAway(progress, facts);
     case 'reopen':
-      return whyNotInterrupted(progress, facts) ?? whyAttached(progress);
+      return whyNotTakenAway(progress, facts);
     case 'claim':
       return whyNotClaimed(progress, event, facts);
     case 'complete':
@@ -53,10 +48,10 @@ function whyNotInterrupted({ status, stage, awaitedRun }: Progress, { rules }: F
   return stage === 'merge' && awaitedRun ? 'is being merged. Try again once that has ended.' : undefined;
 }
 
-function whyAttached({ isAttached }: Progress): string | undefined {
-  return isAttached
+function whyNotTakenAway(progress: Progress, facts: Facts): string | undefined {
+  return progress.isAttached
     ? 'is attached: a person works on it. Hand it back, retry it or cancel it first.'
-    : undefined;
+    : whyNotInterrupted(progress, facts);
 }
 
 /** A claim is over at its time, even if the timer that returns the task to the pool is late. */
@@ -75,7 +70,7 @@ function whyNotClaimed(progress: Progress, event: EventOf<'claim'>, facts: Facts
   if (status === 'blocked') return BLOCKED;
   if (assignedTo && (assignedTo !== event.claimant || starts !== 'when-taken'))
     return `is assigned to ${assignedTo}.`;
-  if (starts !== 'when-taken') return 'runs by itself. Set its status to open to put it in the pool.';
+  if (starts !== 'when-taken') return 'runs by itself. To put it in the pool, set its status to open.';
   if (!isPooled)
     return `is not available yet. ${waitingFor ? `It waits for: ${waitingFor}` : 'It is being checked.'}`;
   if (approval === 'before') return "needs a person's approval to start. Assign it instead.";
@@ -98,5 +93,5 @@ function whyNotSettled(
   if (progress.claim && !overrules)
     return `is claimed by ${progress.claimedBy}. Give the claim's id, or unassign it.`;
   if (event.type === 'complete' && facts.unmet > 0) return BLOCKED;
-  return whyNotInterrupted(progress, facts) ?? whyAttached(progress);
+  return whyNotTakenAway(progress, facts);
 }

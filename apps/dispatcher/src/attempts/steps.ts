@@ -103,7 +103,8 @@ export function newAttempt(progress: Progress): Progress {
 function resumeAtChecks(progress: Progress, world: Surroundings): Step {
   const { stages } = world.rules;
   // Its own commit lacks the work that it waited for. The merge runs the same checks on the two together.
-  if (progress.work === 'overtaken' && hasChanges(progress)) return land(progress, world);
+  if (progress.work === 'overtaken' && stages.includes('merge') && hasChanges(progress))
+    return land(progress, world);
   const needsBranch = stages.includes('branch') && (stages.includes('verify') || hasChanges(progress));
   return needsBranch ? startStage(progress, 'branch', world) : checkWork(progress, world);
 }

@@ -79,11 +79,10 @@ export class TaskGraphService {
       const task = stored.get(ids[index] as string) as TaskRecord;
       const assignee = assignedTo ?? agent;
       const { round } = task.progress;
-      if (assignee) happenings.push({ task, event: { type: 'assign', assignee, start: 'now', round } });
+      if (assignee) happenings.push({ task, event: { type: 'assign', assignee, round } });
       happenings.push({ task, event: { type: 'unblocked' } });
-      const stopped = task.unmet > 0 && (await this.tasks.findStoppedDependency(tx, task.id));
-      if (stopped) happenings.push({ task, event: { type: 'dependency-stopped', ...stopped } });
     }
+    happenings.push(...(await this.explainStuck(tx, ids)));
     for (const id of waiterIds)
       happenings.push({ task: stored.get(id) as TaskRecord, event: { type: 'dependency-added' } });
     await this.attempts.tell(tx, happenings, [plan.id]);
@@ -106,7 +105,15 @@ export class TaskGraphService {
     await this.links.saveOutline(tx, changed);
     await this.outbox.add(tx, [taskUpdated(changed)]);
     const [waiter] = await this.tasks.load(tx, [task.id]);
-    await this.attempts.tell(tx, [{ task: waiter as TaskRecord, event: { type: 'dependency-added' } }]);
+    await this.attempts.tell(tx, [
+      { task: waiter as TaskRecord, event: { type: 'dependency-added' } },
+      ...(await this.explainStuck(tx, [task.id])),
+    ]);
+  }
+
+  private async explainStuck(tx: Transaction, taskIds: string[]): Promise<Happening[]> {
+    const stuck = await this.tasks.loadBehindStopped(tx, taskIds);
+    return stuck.map(({ stopped, ...task }) => ({ task, event: { type: 'dependency-stopped', ...stopped } }));
   }
 
   /** Every new link touches one of `taskIds`, so any new cycle leads through one. */

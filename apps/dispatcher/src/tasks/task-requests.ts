@@ -5,11 +5,11 @@ export type ChangeRequest = ParsedInputOf<typeof internalOperations.changeTask>;
 type Change = Exclude<ChangeRequest['change'], { type: 'depend' }>;
 
 function assignment({ assignee, status }: Extract<Change, { type: 'assign' }>, round: number): TaskRequest[] {
-  const name: TaskRequest = { type: 'assign', assignee, start: 'unchanged' };
+  const name: TaskRequest = { type: 'set-assignee', assignee };
   switch (status) {
     case undefined:
     case 'in-progress':
-      return [{ type: 'assign', assignee, start: 'now', round }];
+      return [{ type: 'assign', assignee, round }];
     case 'available':
       return [name, { type: 'reopen' }];
     case 'completed':

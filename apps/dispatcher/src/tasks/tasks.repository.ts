@@ -98,13 +98,16 @@ export class TasksRepository {
     );
   }
 
-  async findStoppedDependency(tx: Transaction, taskId: string): Promise<StoppedTask | undefined> {
-    const [stopped] = await tx.query<StoppedTask>(
-      `SELECT key, status FROM task_links JOIN tasks ON id = dependency_id
-       WHERE task_id = $1 AND status IN ('failed', 'cancelled') LIMIT 1`,
-      [taskId],
+  /** Those of these tasks that wait for one that has failed or was cancelled. */
+  loadBehindStopped(tx: Transaction, taskIds: string[]): Promise<(TaskRecord & { stopped: StoppedTask })[]> {
+    return tx.query(
+      `SELECT ${RECORD}, stopped FROM tasks, LATERAL (
+         SELECT json_build_object('key', dependency.key, 'status', dependency.status) AS stopped
+         FROM task_links JOIN tasks AS dependency ON dependency.id = dependency_id
+         WHERE task_id = tasks.id AND dependency.status IN ('failed', 'cancelled') LIMIT 1
+       ) AS found WHERE id = ANY ($1)`,
+      [taskIds],
     );
-    return stopped;
   }
 
   /** The tasks before this one, at any depth, whose work no check has covered. */

@@ -27,7 +27,7 @@ export class PlanSubmission {
 
   async submit(projectId: string, input: unknown, idempotencyKey: string | undefined): Promise<Plan> {
     const [project, knownAgents] = await Promise.all([
-      request(this.bus, operations.getProject, { projectId }),
+      request(this.bus, internalOperations.readProject, { projectId }),
       this.agentIdsOf(projectId),
     ]);
     const checked = checkPlan(input, { knownAgents });

@@ -82,7 +82,7 @@ export class TaskPool {
   }
 
   private project(projectId: string): Promise<Project> {
-    return request(this.bus, operations.getProject, { projectId });
+    return request(this.bus, internalOperations.readProject, { projectId });
   }
 
   private async requireAgent(projectId: string, agentId: string, path: string): Promise<void> {

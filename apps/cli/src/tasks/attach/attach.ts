@@ -47,9 +47,9 @@ function localFolder(task: Task, { place }: Workplace): string {
   );
 }
 
-async function prepare(copy: WorkingCopy, { repository }: Workplace): Promise<void> {
+async function prepare(task: Task, copy: WorkingCopy, { repository }: Workplace): Promise<void> {
   if (copy.exists) say('Going on with what you left here.');
-  else await copy.create();
+  else await copy.create(task.attempts);
   if (repository?.setup.length) say(`To set it up: ${oneLine(repository.setup.join(' && '))}`);
   const conflicts = await copy.listConflicts();
   if (conflicts.length > 0) say(`Resolve the conflicts in: ${oneLine(conflicts.join(', '))}`);
@@ -116,7 +116,7 @@ export async function attach(name: string, given: string[], flags: AttachFlags):
   const copyFolder = join(musterHome(), 'attached', `${shortId(task.id)}-${task.attempts}`);
   const copy = repository ? new WorkingCopy(copyFolder, repository) : undefined;
   const folder = copy?.folder ?? localFolder(task, workplace);
-  if (copy) await prepare(copy, workplace);
+  if (copy) await prepare(task, copy, workplace);
 
   const mayResume = given.length === 0 && !flags.shell && executorSessionId && process.stdin.isTTY;
   const conversation = mayResume ? await resumeCommand(executorSessionId, folder, process.env) : undefined;

@@ -1,5 +1,14 @@
 import { LIMITS, type RunResult, type Workplace } from '@muster/contracts';
-import { type Change, findCommit, Git, listChanges, locateRepository, push, savedRef } from '@muster/git';
+import {
+  type Change,
+  findCommit,
+  Git,
+  listChanges,
+  locateRepository,
+  parseSavedRef,
+  push,
+  savedRef,
+} from '@muster/git';
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, rename, rm } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
@@ -30,8 +39,8 @@ export class WorkingCopy {
   }
 
   /** It is made under another name first, so that one that exists is whole. */
-  async create(): Promise<void> {
-    const { url, branch, base, refPrefix, commit, hasConflict } = this.repository;
+  async create(attempt: number): Promise<void> {
+    const { url, branch, base, refPrefix, hasConflict } = this.repository;
     const draft = `${this.folder}.new`;
     await rm(draft, { recursive: true, force: true });
     await mkdir(dirname(draft), { recursive: true, mode: 0o700 });
@@ -39,7 +48,8 @@ export class WorkingCopy {
       .at(dirname(draft))
       .run(['clone', '--quiet', '--no-checkout', '--origin=origin', '--', url, draft]);
     const git = this.git.at(draft);
-    await git.run(['fetch', '--quiet', 'origin', `+${refPrefix}/*:refs/muster/saved/*`]);
+    await git.run(['fetch', '--quiet', 'origin', `+${refPrefix}/*:${refPrefix}/*`]);
+    const commit = await this.findWork(git, attempt);
 
     let tip: string | undefined;
     for (const name of [`origin/${branch}`, ...(base ? [`origin/${base}`, base] : ['HEAD'])])
@@ -64,6 +74,23 @@ export class WorkingCopy {
         throw new CliError(`The task's work could not be applied to ${branch}: ${picked.stderr}`);
     }
     await rename(draft, this.folder);
+  }
+
+  /** A run that was stopped while it waited, or lost its runner, has saved work but reported none. */
+  private async findWork(git: Git, attempt: number): Promise<string | undefined> {
+    const { refPrefix, commit } = this.repository;
+    const refs = await git.run([
+      'for-each-ref',
+      '--sort=-committerdate',
+      '--format=%(objectname) %(refname)',
+      refPrefix,
+    ]);
+    const saved = refs.split('\n').flatMap((line) => {
+      const [id = '', ref = ''] = line.split(' ');
+      const name = parseSavedRef(ref);
+      return name?.attempt === attempt && !name.run && name.kind !== 'candidate' ? id : [];
+    });
+    return commit && saved.includes(commit) ? commit : (saved[0] ?? commit);
   }
 
   /** The files that git found in conflict, and that still hold its markers. */
