@@ -14,6 +14,7 @@ import { findPlan, shortId } from '../support/find';
 import { oneLine, print, printJson, printTable, say } from '../support/output';
 import { elapsed } from '../support/time';
 import { findRun } from './find-run';
+import { queryOf } from './query';
 
 export interface ListFlags {
   project?: string;
@@ -133,8 +134,7 @@ export function runs({
 }
 
 export function search(words: string[], { project, limit, cursor, json }: ListFlags): Promise<void> {
-  // The shell has taken the quotes off a phrase.
-  const q = words.map((word) => (/^[^"]*\s[^"]*$/.test(word) ? `"${word}"` : word)).join(' ');
+  const q = queryOf(words);
   return withStack(async (client) => {
     printPage(await client.searchTranscripts({ q, projectId: project, limit, cursor }), json, {
       heading: ['RUN', 'WHEN', 'IN', 'TEXT'],
@@ -156,7 +156,7 @@ export async function runners({ json }: { json?: boolean }): Promise<void> {
       cell(runner.hostname),
       runner.status,
       `${runner.activeRuns}/${runner.slots}`,
-      cell(runner.executorProfile),
+      cell(runner.executorProfile + (runner.executor?.type ? ` (${String(runner.executor.type)})` : '')),
       cell(runner.tags.join(',')) + (runner.requireMatchingTags ? ' (only)' : ''),
       cell(runner.capabilities.join(','), 60),
       cell(runner.projectDir, 80),

@@ -5,6 +5,7 @@ import { withStack } from '../support/connect';
 import { addressOf, findPlan, findTask, lookUpPlan, lookUpRun } from '../support/find';
 import { OUTAGE_PATIENCE_MS } from '../support/following';
 import { say } from '../support/output';
+import { withoutProtocolSpelling } from './find-run';
 import { subAgentsOf } from './run-tree';
 import { JsonPrinter, TextPrinter, type TranscriptPrinter } from './transcript-printer';
 
@@ -25,7 +26,7 @@ async function findSubject(
   taskKey: string | undefined,
 ): Promise<Subject> {
   if (id !== undefined && taskKey === undefined && !(await lookUpPlan(client, id))) {
-    const run = await lookUpRun(client, id);
+    const run = await lookUpRun(client, withoutProtocolSpelling(id));
     if (run) return { run };
     const latest = await findPlan(client, undefined);
     return { plan: latest, task: findTask(latest, id) };

@@ -1,3 +1,12 @@
 import type { Feature } from '@muster/platform';
+import { DocumentTools } from './document-tools';
+import { GraphTools } from './graph-tools';
+import { GraphController } from './graph.controller';
+import { GraphService } from './graph.service';
+import { SessionGraph } from './session-graph';
+import { TaskGraph } from './task-graph';
 
-export const knowledgeFeature: Feature = {};
+export const knowledgeFeature: Feature = {
+  controllers: [GraphController],
+  providers: [DocumentTools, GraphService, GraphTools, SessionGraph, TaskGraph],
+};

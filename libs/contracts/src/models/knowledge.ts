@@ -1,3 +1,6 @@
+export * from './document';
+export * from './graph';
+
 export const KNOWLEDGE_TOOLS = [
   'search_knowledge',
   'read_document',
