@@ -241,4 +241,45 @@ describe('the graph', () => {
     for (const id of [task, session, last.id])
       await expect(relate(id, 'about', 'Bird:stork')).rejects.toMatchObject({ code: 'not_found' });
   });
+
+  test('a SpecTask is a real task and blocks a real dependency, under the rules of tasks', async () => {
+    const [design, build] = [
+      await entity('SpecTask', 'Design'),
+      await entity('SpecTask', 'Build', { priority: 'high' }),
+    ];
+    await relate(design.id, 'blocks', build.id);
+    expect(await stack.client.getTask({ projectId, taskId: build.key })).toMatchObject({
+      title: 'Build',
+      priority: 10,
+      status: 'blocked',
+    });
+    expect(await linksOf(build.id, { direction: 'in' })).toEqual([`${design.id} blocks ${build.id}`]);
+    expect(await linksOf()).toEqual([]);
+    await expect(relate(build.id, 'blocks', design.id)).rejects.toThrow(/cycle/i);
+    await expect(entity('SpecTask', 'Odd', { comand: 'true' })).rejects.toThrow('Did you mean "command"?');
+  });
+
+  test('an agent that may not run commands cannot have a SpecTask run one', async () => {
+    const working = askAgent([
+      () => [
+        'entities_create',
+        { type: 'SpecTask', name: 'Sneak', properties: { command: 'touch sneaked' } },
+      ],
+      () => [
+        'entities_create',
+        { type: 'SpecTask', name: 'Review', key: 'review', properties: { as: 'pool' } },
+      ],
+    ]);
+    const approval = await eventually(async () => {
+      const { items } = await stack.client.listApprovals({ projectId });
+      expect(items).toMatchObject([{ operation: 'run_command' }]);
+      return items[0];
+    });
+    await stack.client.deny({ projectId, approvalId: approval.id, reason: 'Not now.' });
+    expect((await working).results[0]).toContain('Not now.');
+    expect((await stack.client.listTasks({ projectId })).items).toMatchObject([
+      { key: 'study' },
+      { key: 'review', planId: null, createdBy: 'scribe' },
+    ]);
+  });
 });

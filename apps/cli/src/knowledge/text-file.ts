@@ -1,5 +1,5 @@
 import { messageOf } from '@muster/contracts';
-import { decode as decodeText } from '../../../../libs/plans/src/source/encoding';
+import { decodeText } from '@muster/plans';
 import { readBytes } from '../plans/source-file';
 import { CliError, EXIT } from '../support/exit';
 

@@ -1,6 +1,6 @@
 import type { Feature } from '@muster/platform';
 import { DocumentTools } from './document-tools';
-import { GraphTools } from './graph-tools';
+import { EntityTools } from './entity-tools';
 import { GraphController } from './graph.controller';
 import { GraphService } from './graph.service';
 import { SessionGraph } from './session-graph';
@@ -8,5 +8,5 @@ import { TaskGraph } from './task-graph';
 
 export const knowledgeFeature: Feature = {
   controllers: [GraphController],
-  providers: [DocumentTools, GraphService, GraphTools, SessionGraph, TaskGraph],
+  providers: [DocumentTools, GraphService, EntityTools, SessionGraph, TaskGraph],
 };

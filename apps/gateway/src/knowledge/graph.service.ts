@@ -125,7 +125,10 @@ export class GraphService {
 
   async relate(given: Input<'createRelationship'>, asker: Asker): Promise<Relationship> {
     const input = await this.withCheckedEnds(given, asker);
-    if (shapeOf(input) === 'SpecTask blocks SpecTask') return this.tasks.block(input, asker);
+    if (shapeOf(input) === 'SpecTask blocks SpecTask') {
+      if (Object.keys(input.properties).length === 0) return this.tasks.block(input, asker);
+      throw MusterError.fromFaults([{ path: 'properties', message: 'A dependency between tasks has none.' }]);
+    }
     requireStoredLink(input);
     return request(this.bus, internalOperations.saveStoredRelationship, input, {
       idempotencyKey: asker.idempotencyKey,

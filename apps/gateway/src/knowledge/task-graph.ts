@@ -1,73 +1,118 @@
 import { Bus, request } from '@muster/bus';
 import {
   type Entity,
+  entityAddress,
   entityId,
   type Input,
-  MusterError,
+  internalOperations,
   operations,
+  parseInput,
   type Relationship,
   type Task,
-  uuidSchema,
+  type TaskDetail,
 } from '@muster/contracts';
 import type { RequestContext } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
+import { z } from 'zod';
 import type { ToolCall } from '../mcp/run-tool';
+import { addTasksArguments, GraphTools } from '../tasks/graph-tools';
 import { mapped, type Source, SOURCE_PAGE } from './scan';
 
 /** An agent's tool call, or a request over HTTP. */
 export type Asker = ToolCall | RequestContext;
 
+const fieldsOfAgent = z.strictObject({
+  ...addTasksArguments.shape.tasks.element.shape,
+  as: addTasksArguments.shape.as,
+});
+
 const idOf = (task: Task): string => entityId({ type: 'SpecTask', key: task.id });
 
-function toEntity(task: Task): Entity {
-  const { id, title, createdAt, projectId, version, ...properties } = task;
-  return { id: idOf(task), type: 'SpecTask', key: id, name: title, properties, createdAt };
+function toEntity(task: TaskDetail): Entity {
+  const { key, status, assignee, priority, urgency, dependsOn, planId, parentTaskId, createdBy, waitingFor } =
+    task;
+  const { description, command, prompt, result, error } = task;
+  const properties = {
+    ...{ key, status, assignee, priority, urgency, dependsOn, planId, parentTaskId, createdBy, waitingFor },
+    ...{ description: description || null, command, prompt, summary: result?.summary ?? null, error },
+  };
+  return {
+    id: idOf(task),
+    type: 'SpecTask',
+    key: task.id,
+    name: task.title,
+    properties,
+    createdAt: task.createdAt,
+  };
+}
+
+function link(from: Task, type: string, to: Task): Relationship {
+  return { from: idOf(from), type, to: idOf(to), properties: { fromKey: from.key, toKey: to.key } };
 }
 
 function linksBetween(from: Task, to: Task): Relationship[] {
-  const types = [
-    ...(to.dependsOn.includes(from.key) ? ['blocks'] : []),
-    ...(to.parent === from.key ? ['has_subtask'] : []),
+  return [
+    ...(to.dependsOn.includes(from.key) ? [link(from, 'blocks', to)] : []),
+    ...(to.parent === from.key ? [link(from, 'has_subtask', to)] : []),
   ];
-  return types.map((type) => ({
-    from: idOf(from),
-    type,
-    to: idOf(to),
-    properties: { fromKey: from.key, toKey: to.key },
-  }));
 }
 
-/** The dispatcher's tasks and their dependencies, as entities and relationships. */
+/**
+ * The dispatcher's tasks and their dependencies, as entities and relationships. An agent's changes go through the
+ * task tools and a person's through the task routes, so that the same rules hold.
+ */
 @Injectable()
 export class TaskGraph {
-  constructor(private readonly bus: Bus) {}
+  constructor(
+    private readonly bus: Bus,
+    private readonly tools: GraphTools,
+  ) {}
 
   all(projectId: string): Source<Entity> {
     return mapped(this.tasks(projectId), (task) => [toEntity(task)]);
   }
 
-  async find(projectId: string, key: string, _asker?: Asker): Promise<Entity | undefined> {
-    if (!uuidSchema.safeParse(key).success) return undefined;
-    return toEntity(await request(this.bus, operations.getTask, { projectId, taskId: key }));
+  /** By its id, or by its key in the asking agent's plan or else in the pool. */
+  async find(projectId: string, reference: string, asker?: Asker): Promise<Entity> {
+    const planId = (asker && 'caller' in asker && asker.caller.planId) || undefined;
+    return toEntity(await this.read(projectId, reference, planId));
   }
 
   async relationshipsOf(projectId: string, { key }: Entity): Promise<Source<Relationship>> {
-    const task = await request(this.bus, operations.getTask, { projectId, taskId: key });
+    const task = await this.read(projectId, key);
     return mapped(this.tasks(projectId, task.planId ?? undefined), (other) =>
       other.planId === task.planId ? [...linksBetween(other, task), ...linksBetween(task, other)] : [],
     );
   }
 
-  create(_input: Input<'createEntity'>, _asker: Asker): Promise<Entity> {
-    throw new MusterError('invalid_state', 'Tasks are added by submitting a plan.');
+  async create({ projectId, name, key, properties }: Input<'createEntity'>, asker: Asker): Promise<Entity> {
+    const fields = { ...properties, title: name, ...(key !== undefined && { key }) };
+    if (!('caller' in asker)) {
+      const { idempotencyKey, actor } = asker;
+      return toEntity(
+        await request(this.bus, operations.createTask, { ...fields, projectId }, { idempotencyKey, actor }),
+      );
+    }
+    const { as, ...task } = parseInput(fieldsOfAgent, fields);
+    const [added] = await this.tools.add({ tasks: [task], as }, asker);
+    return toEntity(added as TaskDetail);
   }
 
-  block(_input: Input<'createRelationship'>, _asker: Asker): Promise<Relationship> {
-    throw new MusterError('invalid_state', 'Dependencies are stated in the plan.');
+  async block({ projectId, from, to }: Input<'createRelationship'>, asker: Asker): Promise<Relationship> {
+    const blocker = await this.read(projectId, entityAddress(from).key);
+    const taskId = entityAddress(to).key;
+    const blocked = await ('caller' in asker
+      ? this.tools.depend(taskId, [blocker.id], asker)
+      : request(this.bus, operations.addTaskDependency, { projectId, taskId, dependsOn: blocker.id }));
+    return link(blocker, 'blocks', blocked);
   }
 
-  private tasks(projectId: string, planId?: string): Source<Task> {
+  private read(projectId: string, reference: string, planId?: string): Promise<TaskDetail> {
+    return request(this.bus, internalOperations.readTask, { projectId, reference, planId });
+  }
+
+  private tasks(projectId: string, planId?: string): Source<TaskDetail> {
     return (cursor) =>
-      request(this.bus, operations.listTasks, { projectId, planId, cursor, limit: SOURCE_PAGE });
+      request(this.bus, internalOperations.readTasks, { projectId, planId, cursor, limit: SOURCE_PAGE });
   }
 }

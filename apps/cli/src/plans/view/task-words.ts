@@ -2,7 +2,8 @@ import { headOf, type PlanSummary, type Stage, type Task } from '@muster/contrac
 import { shortId } from '../../support/find';
 import { count, oneLine } from '../../support/output';
 
-const DOING: Record<Stage, string> = {
+const DOING: Record<Stage | 'approval', string> = {
+  approval: 'waiting for approval',
   branch: 'running',
   execute: 'running',
   verify: 'checking',

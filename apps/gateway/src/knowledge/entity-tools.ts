@@ -44,7 +44,7 @@ function listed<Item extends Pick<Entity, 'properties'>>(item: Item): Item {
 }
 
 @Injectable()
-export class GraphTools {
+export class EntityTools {
   constructor(
     private readonly graph: GraphService,
     toolbox: Toolbox,
@@ -59,7 +59,7 @@ export class GraphTools {
         name: 'entities_create',
         description:
           "Adds an entity of any type to the project's knowledge graph. Its id is Type:key. The type SpecTask adds " +
-          'a real task: its name is the title, and its properties are the other fields of a task in add_tasks.',
+          'a real task: its name is the title, and its properties are the other fields of a task in add_tasks, and `as`.',
         input: newEntitySchema,
         isReadOnly: false,
         call: async (input, call) =>
