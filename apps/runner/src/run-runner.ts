@@ -11,6 +11,7 @@ import {
 import { hasErrorCode, MusterError } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pino from 'pino';
+import type { ExecutorProgram } from './exec';
 import { inheritedEnvironment, openGuardedProcesses } from './processes';
 import { obeySignals } from './signals';
 import { openWorkshop } from './workshop';
@@ -21,6 +22,8 @@ const CLOSE_WORKSHOP_MS = 2000;
 export interface RunRunnerOptions extends Omit<RunnerSettings, 'log' | 'signal'> {
   /** Variables of the runner's environment that its tasks get, besides the ordinary ones. */
   passEnv?: string[];
+  /** What its profile runs. */
+  program?: ExecutorProgram;
   /** Shared by the runners of a machine: each takes a folder in it. */
   stateDir: string;
 }
@@ -49,7 +52,7 @@ async function work(options: RunRunnerOptions, folder: StateFolder): Promise<voi
     onKilled: () => runner?.abandonWork(),
   });
   const stopListening = obeySignals(() => runner, joining);
-  const workshop = openWorkshop({ processes, stateFolder: folder.path, env, profile: options.profile, log });
+  const workshop = openWorkshop({ ...options, processes, stateFolder: folder.path, env, log });
   try {
     runner = new Runner({ ...options, log, signal: joining.signal }, folder, workshop);
     await runner.join();

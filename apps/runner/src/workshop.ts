@@ -1,8 +1,10 @@
+import type { Connection } from '@muster/client';
 import type { Executor, RunnerLog, Workshop } from '@muster/client/runner';
-import { ACP_PROFILES } from '@muster/contracts';
+import { ACP_PROFILES, DEFAULT_EXECUTOR_PROFILE } from '@muster/contracts';
 import { musterHome } from '@muster/local-stack';
 import which from 'which';
 import { acpCapabilities, createAcpExecutor } from './acp';
+import { createExecExecutor, type ExecutorProgram, fetchBlueprint } from './exec';
 import { createShellExecutor } from './executors/shell-executors';
 import { createGitWorkspaces } from './git';
 import type { LlmExecutor } from './llm';
@@ -15,6 +17,9 @@ export interface WorkshopOptions {
   env: NodeJS.ProcessEnv;
   /** When it names a coding agent, that agent takes the prompts that name none. */
   profile?: string;
+  /** The profile's program, which then takes those prompts. */
+  program?: ExecutorProgram;
+  connection: Connection;
   log: RunnerLog;
 }
 
@@ -27,18 +32,31 @@ export function openWorkshop({
   processes,
   stateFolder,
   env,
-  profile,
+  profile = DEFAULT_EXECUTOR_PROFILE,
+  program,
+  connection,
   log,
 }: WorkshopOptions): MachineWorkshop {
   const shell = createShellExecutor(processes);
   const machine = { env, home: musterHome(env) };
   const defaultProfile = ACP_PROFILES.find((name) => name === profile);
   const acp = createAcpExecutor({ ...machine, processes, defaultProfile });
+  const exec =
+    program &&
+    createExecExecutor({
+      processes,
+      profile,
+      program,
+      readBlueprint: (agent, signal) => fetchBlueprint(connection, agent, signal),
+    });
   let llm: Promise<LlmExecutor> | undefined;
   const inDirectory: Executor = async (context) => {
     const { work, agent } = context.assignment;
     if (work.kind !== 'prompt') return shell(context);
-    if (agent?.executor !== 'llm') return acp(context);
+    if (agent?.executor !== 'llm') {
+      const namesCodingAgent = agent?.executor === 'acp' && agent.profile !== undefined;
+      return exec && !namesCodingAgent ? exec(context) : acp(context);
+    }
     // Loaded on first use, so that a runner starts without the model providers and their prices.
     llm ??= import('./llm').then(({ openLlmExecutor }) => openLlmExecutor({ processes, env, log }));
     return (await llm).execute(context);
@@ -49,7 +67,12 @@ export function openWorkshop({
   return {
     capabilities: async () => {
       const git = await which('git', { path: env.PATH, nothrow: true });
-      return ['command', 'llm', ...(git ? ['git'] : []), ...(await acpCapabilities(machine))];
+      const optional = [
+        ...(git ? ['git'] : []),
+        ...(exec ? ['exec', 'acp'] : []),
+        ...(await acpCapabilities(machine)),
+      ];
+      return ['command', 'llm', ...new Set(optional)];
     },
     execute: (context) => {
       const { workspace, work } = context.assignment;

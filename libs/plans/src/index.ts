@@ -6,7 +6,9 @@ export { type GraphNode, planGraph } from './graph/plan-graph';
 // Only the file knows its spec-kit stories, so for `--until` pass `until` to `readPlan`.
 export { selectUntil } from './graph/select-until';
 export { planJsonSchema } from './json-schema';
+export { readBlueprint } from './manifest/blueprint';
 export type { ManifestOptions } from './manifest/draft';
+export { readJsonFile } from './manifest/json-file';
 export { readManifest } from './manifest/read-manifest';
 export { applyProjectFile, readProjectFile } from './project-file';
 export { type ReadPlan, readPlan } from './read-plan';

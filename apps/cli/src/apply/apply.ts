@@ -1,4 +1,11 @@
-import { type AgentDefinition, didYouMean, LIMITS, LLM_PROVIDERS, type Manifest } from '@muster/contracts';
+import {
+  type AgentDefinition,
+  didYouMean,
+  LIMITS,
+  LLM_PROVIDERS,
+  type Manifest,
+  type Output,
+} from '@muster/contracts';
 import type { ManifestOptions } from '@muster/plans';
 import { readProjectState } from '../plans/draft';
 import { warn } from '../plans/source-file';
@@ -15,6 +22,8 @@ export interface ApplyFlags extends ProjectFlags {
   dryRun?: boolean;
   json?: boolean;
 }
+
+type Change = Output<'applyManifest'>['items'][number];
 
 const KINDS = { agent: 'agent', mcpServer: 'MCP server' } as const;
 const CHANGES = ['created', 'updated', 'unchanged'] as const;
@@ -62,7 +71,7 @@ function preview({ agents, mcpServers }: Required<Manifest>, about: object, json
 }
 
 export async function apply(paths: string[], flags: ApplyFlags): Promise<void> {
-  const { manifest, warnings } = await readSources(paths, llmOf(flags));
+  const { manifest, blueprints, warnings } = await readSources(paths, llmOf(flags));
   warn(warnings);
   const serverCount = Object.keys(manifest.mcpServers).length;
   if (serverCount + Object.keys(manifest.agents).length === 0) {
@@ -79,7 +88,15 @@ export async function apply(paths: string[], flags: ApplyFlags): Promise<void> {
       checkBosses(manifest.agents);
       await ensureProject(client, projectId, repository);
     }
-    return client.applyManifest({ projectId, ...manifest });
+    const applied = await client.applyManifest({ projectId, ...manifest });
+    if (Object.keys(blueprints).length === 0) return applied;
+    // The manifest has installed their agents, all or none. This adds what only a blueprint has.
+    const extras = await client.applyBlueprints({ projectId, blueprints });
+    const extended = (item: Change): Change | undefined =>
+      item.change === 'unchanged'
+        ? extras.items.find(({ kind, name }) => kind === item.kind && name === item.name)
+        : undefined;
+    return { items: applied.items.map((item) => extended(item) ?? item) };
   });
   if (flags.json) return printJson({ projectId, warnings, items });
   printTable(

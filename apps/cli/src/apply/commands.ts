@@ -10,14 +10,20 @@ export function addApplyCommands(program: Command): void {
   program
     .command('apply')
     .description('Install agents and MCP servers in a project. Applying the same again changes nothing.')
-    .argument('<files...>', 'Muster manifests, Claude Code sub-agents, .mcp.json files, or folders of them')
+    .argument(
+      '<files...>',
+      'Muster manifests, Claude Code sub-agents, .mcp.json files, agent.json blueprints, or folders of them',
+    )
     .option('--project <id>', 'the project, created if it is missing (default: "default")')
     .option(...REPO)
     .option('--provider <name>', "run Claude Code's sub-agents on the built-in agent, with this provider")
     .option('--model <id>', 'the same, with this model (default provider: anthropic)')
     .option('--dry-run', 'only read and check the files')
     .option(...JSON_FLAG)
-    .addHelpText('after', '\nExamples:\n  muster apply team.yaml\n  muster apply .claude/agents .mcp.json')
+    .addHelpText(
+      'after',
+      '\nExamples:\n  muster apply team.yaml\n  muster apply .claude/agents .mcp.json\n  muster apply config/agents',
+    )
     .action(async (files: string[], flags: ApplyFlags) => (await import('./apply')).apply(files, flags));
 
   program

@@ -1,12 +1,13 @@
-import type { Manifest } from '@muster/contracts';
+import type { Blueprint, Manifest } from '@muster/contracts';
 import { type ManifestOptions, readManifest } from '@muster/plans';
 import { statSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { glob } from 'tinyglobby';
 import { readBytes } from '../plans/source-file';
 import { CliError, EXIT } from '../support/exit';
 import { FileError } from '../support/report-error';
+import { BLUEPRINT_FILE, blueprintFilesIn, readBlueprintAt } from './blueprints';
 
 const MAX_FILES = 1000;
 const MAX_DEPTH = 8;
@@ -19,25 +20,28 @@ function kindOf(path: string): 'folder' | 'file' | undefined {
   }
 }
 
-/** In a project, only the places where Claude Code looks. In any other folder, every Markdown file. */
+/** In a project, only the places where Claude Code looks. In a folder with no blueprint, every Markdown file. */
 async function filesIn(folder: string): Promise<string[]> {
   const has = (name: string): boolean => kindOf(join(folder, name)) !== undefined;
   const isProject = has('.claude') || has('.mcp.json');
   const isClaudeFolder = /(?:^|\/)\.claude\/*$/.test(folder);
   const agents = join(folder, isProject ? '.claude/agents' : isClaudeFolder ? 'agents' : '');
-  const names = await glob('**/*.md', {
+  const blueprints = await blueprintFilesIn(folder);
+  const searchesMarkdown = isProject || isClaudeFolder || blueprints.length === 0;
+  const names = await glob(searchesMarkdown ? '**/*.md' : [], {
     cwd: agents,
     caseSensitiveMatch: false,
     deep: MAX_DEPTH,
     ignore: ['**/node_modules/**'],
   });
-  if (names.length > MAX_FILES) {
+  if (names.length + blueprints.length > MAX_FILES) {
     throw new CliError(
-      `${folder} holds more than ${MAX_FILES} Markdown files. Name a narrower folder.`,
+      `${folder} holds more than ${MAX_FILES} Markdown files and blueprints. Name a narrower folder.`,
       EXIT.badInput,
     );
   }
   return [
+    ...blueprints,
     ...names.sort().map((name) => join(agents, name)),
     ...(has('.mcp.json') ? [join(folder, '.mcp.json')] : []),
   ];
@@ -47,8 +51,9 @@ async function filesIn(folder: string): Promise<string[]> {
 export async function readSources(
   paths: string[],
   llm: ManifestOptions['llm'],
-): Promise<{ manifest: Required<Manifest>; warnings: string[] }> {
+): Promise<{ manifest: Required<Manifest>; blueprints: Record<string, Blueprint>; warnings: string[] }> {
   const manifest: Required<Manifest> = { agents: {}, mcpServers: {} };
+  const blueprints: Record<string, Blueprint> = {};
   const warnings: string[] = [];
 
   const merge = <T>(into: Record<string, T>, from: Record<string, T> = {}, fileName: string): void => {
@@ -63,6 +68,13 @@ export async function readSources(
   for (const path of paths) {
     const isFolder = kindOf(path) === 'folder';
     for (const fileName of isFolder ? await filesIn(path) : [path]) {
+      if (basename(fileName) === BLUEPRINT_FILE) {
+        const { name, blueprint, warnings: own } = await readBlueprintAt(fileName);
+        warnings.push(...own.map((warning) => `${fileName}: ${warning}`));
+        merge(manifest.agents, { [name]: blueprint.agent }, fileName);
+        blueprints[name] = blueprint;
+        continue;
+      }
       const read = readManifest(await readBytes(fileName), { fileName, llm });
       if (read.ok) {
         warnings.push(...read.warnings.map((warning) => `${fileName}: ${warning}`));
@@ -76,5 +88,6 @@ export async function readSources(
       }
     }
   }
-  return { manifest, warnings };
+  const standing = Object.entries(blueprints).filter(([name, { agent }]) => manifest.agents[name] === agent);
+  return { manifest, blueprints: Object.fromEntries(standing), warnings };
 }

@@ -1,7 +1,7 @@
 import type { SpooledEntry } from '@muster/contracts';
+import { phrasesIn, snippetOf, wordsIn } from '@muster/platform';
 import fc from 'fast-check';
 import { addEntries, INDEXED_LENGTH, type Passage, PASSAGE_LENGTH, type Progress } from './passages';
-import { phrasesIn, snippetOf, wordsIn } from './words';
 
 type Piece = Pick<SpooledEntry, 'type' | 'text' | 'tool'>;
 

@@ -1,4 +1,5 @@
 import { type EntryType, LIMITS, type SpooledEntry } from '@muster/contracts';
+import { cutNear } from '@muster/platform';
 
 export const PASSAGE_LENGTH = 4000;
 /** A passage begins with this much of the one before, so that a phrase across the cut is found. */
@@ -26,14 +27,6 @@ export interface Progress {
   lengths: Partial<Record<EntryType, number>>;
   /** The passage to which the next entry of a type is added. */
   open: Partial<Record<EntryType, Passage>>;
-}
-
-/** The last place in `(at - OVERLAP, at]` that splits no word, or else one that splits no character. */
-function cutNear(text: string, at: number): number {
-  const from = at - OVERLAP;
-  const beforeLastWord = /^.*[\s!-/:-@]/s.exec(text.slice(from, at))?.[0];
-  if (beforeLastWord) return from + beforeLastWord.length;
-  return (text.codePointAt(at - 1) ?? 0) > 0xffff ? at - 1 : at;
 }
 
 /** Without this, the `\n` in a tool's JSON input would become the first letter of the next word. */

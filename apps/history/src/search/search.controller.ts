@@ -1,8 +1,7 @@
 import { operations, MusterError, type Output, type Input } from '@muster/contracts';
-import { Handles } from '@muster/platform';
+import { Handles, phrasesIn } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { SearchRepository } from './search.repository';
-import { phrasesIn } from './words';
 
 @Controller()
 export class SearchController {

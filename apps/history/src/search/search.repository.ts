@@ -1,8 +1,15 @@
 import type { Output, Input, RunnerInput } from '@muster/contracts';
-import { Database, toPage, type Transaction } from '@muster/platform';
+import {
+  Database,
+  type Phrase,
+  snippetOf,
+  toPage,
+  toTsquery,
+  type Transaction,
+  wordsIn,
+} from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { addEntries, type Progress } from './passages';
-import { type Phrase, snippetOf, toTsquery, wordsIn } from './words';
 
 type HitRow = Omit<Output<'searchTranscripts'>['items'][number], 'snippet'> & { seq: number; text: string };
 

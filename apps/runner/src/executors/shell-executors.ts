@@ -4,7 +4,7 @@ import type { Exit, ProcessHost } from '../processes';
 
 const SHOWN_COMMAND_LENGTH = 500;
 
-function describeExit({ exitCode, signal }: Exit): string {
+export function describeExit({ exitCode, signal }: Exit): string {
   return exitCode === null ? `was ended by ${signal}` : `exited with code ${exitCode}`;
 }
 

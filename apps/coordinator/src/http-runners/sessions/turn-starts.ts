@@ -2,6 +2,7 @@ import {
   type Demands,
   type ExecutionMode,
   HTTP_RUNNER_CAPABILITY,
+  httpIdOf,
   type HttpRun,
   isHttpRunner,
   mergeDemands,
@@ -80,6 +81,8 @@ export class TurnStarts {
       priority: next?.priority ?? 0,
       work: { kind: 'prompt' as const, prompt: turn.prompt, agentId: agent?.id },
       demands,
+      // Muster's own runners work the id out from the UUID, unless a client has chosen it.
+      env: session.id === httpIdOf('ses', sessionUuid) ? next?.env : { AGENT_SESSION_ID: session.id },
       directory: projectDir ?? undefined,
       lineage: { ...first, ...next?.lineage, runnerId: affinity.runnerId },
       requires: {
