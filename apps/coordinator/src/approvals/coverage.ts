@@ -23,7 +23,14 @@ export interface Standing<G extends Terms> {
   grants: readonly G[];
 }
 
-/** What a request acts on: its command, its file, or the agents that it names. */
+/** An agent sets others to work by spawning them, by adding tasks for them, or by assigning one. */
+interface WorkForOthers {
+  agents?: { agent_name: string }[];
+  tasks?: { assignedTo: string }[];
+  assignee?: string | null;
+}
+
+/** What a request acts on: its command, its file, or the agents that it names. An empty one matches no scope. */
 export function subjectsOf({ operation, parameters }: OperationRequest): string[] {
   switch (operation) {
     case 'run_command':
@@ -36,10 +43,12 @@ export function subjectsOf({ operation, parameters }: OperationRequest): string[
     case 'create_agent':
       return [String(parameters.id)];
     case 'spawn_agents': {
-      const agents = Array.isArray(parameters.agents)
-        ? (parameters.agents as { agent_name?: string }[])
-        : [{}];
-      return [...new Set(agents.map(({ agent_name }) => String(agent_name)))];
+      const { agents = [], tasks = [], assignee } = parameters as WorkForOthers;
+      const names = [
+        ...agents.map(({ agent_name }) => agent_name),
+        ...tasks.map(({ assignedTo }) => assignedTo),
+      ];
+      return names.length > 0 ? [...new Set(names)] : [assignee ?? ''];
     }
   }
 }
@@ -57,7 +66,7 @@ export function checkScope(
 function coversSubject({ scope, exact }: Terms, subject: string): boolean {
   if (exact) return subject !== '' && subject === scope;
   if (scope === null) return true;
-  const staysInside = isInFolder(subject, '.');
+  const staysInside = subject !== '' && isInFolder(subject, '.');
   return staysInside && (isInFolder(subject, scope.replace(/^\.\/|\/$/g, '')) || matchesGlob(subject, scope));
 }
 

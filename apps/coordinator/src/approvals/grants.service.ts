@@ -90,9 +90,14 @@ export class GrantsService {
     const { projectId, targetAgentId: agentId, requestingAgentId: fromAgentId } = approval;
     const request = requestOf(approval);
     const team = await this.agentRows.bosses(tx, projectId);
-    if (!request || !team.has(agentId ?? '') || !team.has(fromAgentId ?? '')) {
+    if (
+      !request ||
+      subjectsOf(request).includes('') ||
+      !team.has(agentId ?? '') ||
+      !team.has(fromAgentId ?? '')
+    ) {
       const message =
-        'Only an operation of an agent of the project can be allowed for good. Approve it once.';
+        "Only a named agent's operation on a command, a file or an agent can be allowed for good. Approve it once.";
       throw MusterError.fromFaults([{ path: 'permanent', message }]);
     }
     await this.give(tx, exactly(request, { projectId, agentId, fromAgentId, permanent: true, grantedBy }));

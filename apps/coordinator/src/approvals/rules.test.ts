@@ -95,6 +95,20 @@ test.each([
   expect(isCovered('delete_file', { path }, [grant('delete_file', scope)])).toBe(expected),
 );
 
+test.each([
+  [{ agents: [{ agent_name: 'tester' }] }, true],
+  [{ agents: [{ agent_name: 'tester' }, { agent_name: 'deployer' }] }, false],
+  [{ tasks: [{ assignedTo: 'tester' }] }, true],
+  [{ assignee: 'tester' }, true],
+  [{ assignee: 'deployer' }, false],
+  [{ assignee: null }, false],
+])('leave to set the tester to work, and %j: %p', (parameters, expected) => {
+  const held = authority({ canSpawnWorkers: false });
+  expect(
+    isCovered('spawn_agents', parameters, [grant('spawn_agents', 'tester', { exact: true })], held),
+  ).toBe(expected);
+});
+
 test('an agent with a home folder must ask to write elsewhere, and cannot grant that', () => {
   const held = authority({}, { homeFolder: 'api', inheritedFolders: [{ path: 'docs' }] });
   expect(

@@ -19,7 +19,9 @@ export function summaryOf({ targetAgentId, requestingAgentId }: Parties, request
     requestingAgentId === targetAgentId
       ? `${targetAgentId ?? 'The coding agent'} wants`
       : `${requestingAgentId ?? 'The coding agent'} asks ${targetAgentId}`;
-  return `${wish} to ${VERBS[request.operation]} ${lineOf(subjectsOf(request).join(', '), SUBJECT_LENGTH)}`;
+  const subjects = lineOf(subjectsOf(request).join(', '), SUBJECT_LENGTH);
+  if (request.operation === 'spawn_agents' && !subjects) return `${wish} to take a task from its assignee`;
+  return `${wish} to ${VERBS[request.operation]} ${subjects}`.trim();
 }
 
 export function denialOf({ resolvedBy, reason }: Approval): string {

@@ -73,18 +73,23 @@ export class MailRoom {
       title: `From ${sender}: ${lineOf(body, LIMITS.title)}`,
       priority: role === 'user' ? PRIORITIES.urgent : (other?.priority ?? PRIORITIES.normal),
       round,
-      lineage: { ...firstOfSession(id), wokenBy: role === 'user' ? 'person' : 'agent' },
+      lineage: {
+        ...firstOfSession(id),
+        planId: (fromRunId && other?.planId) || undefined,
+        wokenBy: role === 'user' ? 'person' : 'agent',
+      },
     };
   }
 
   private async hold(tx: Transaction, message: MessageRow): Promise<MessageRow> {
-    const { projectId, sender, recipient, body } = message;
+    const { projectId, sender, recipient, body, fromRunId } = message;
     if (await this.repository.findHeld(tx, projectId, sender, recipient))
       throw new MusterError(
         'invalid_state',
         `Your last message to ${recipient} still waits for a person. Send no more.`,
       );
     const summary = `Agents have woken each other ${LIMITS.rounds} times in a row, and ${sender} wants to write to ${recipient} again`;
+    const planId = (await this.load(tx, fromRunId ?? undefined))?.planId ?? null;
     await this.approvals.open(tx, {
       ...{
         id: randomUUID(),
@@ -93,7 +98,7 @@ export class MailRoom {
         requestingAgentId: sender,
         urgency: 'normal',
       },
-      ...{ operation: 'continue_conversation', summary, planId: null, taskId: null, taskKey: null },
+      ...{ operation: 'continue_conversation', summary, planId, taskId: null, taskKey: null },
       operationDetails: { originalRequest: summary, parameters: { from: sender, to: recipient, body } },
     });
     return this.repository.place(tx, message, 'held');
