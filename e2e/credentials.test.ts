@@ -40,7 +40,7 @@ beforeAll(async () => {
   const file = sandbox.write('../token', Buffer.from(`\uFEFF${lab.token}\r\n`, 'utf16le'));
   credentialId = (await muster('credentials', 'add', lab.host, '--name', 'Lab', '--file', file)).id;
   rmSync(file);
-}, 60_000);
+});
 afterAll(async () => {
   await Promise.all([stack.stop(), lab.stop(), hub.stop()]);
   sandbox.remove();
@@ -69,7 +69,7 @@ test('a plan becomes one merge request, once it is up to date with its base and 
   ]);
   expect(gitLab.requests[0]!.description).toContain('- `! test -f broken`');
   expect(gitLab.requests[0]!.description).not.toContain('@all');
-}, 60_000);
+});
 
 test("a plan in a checkout goes to that checkout's remote, by gh or by a token, and leaves it alone", async () => {
   const url = hub.create('team/tool', 'touch first');
@@ -103,7 +103,7 @@ test("a plan in a checkout goes to that checkout's remote, by gh or by a token, 
     { head: branch, base: 'main', title: 'Tool: touch second', draft: false },
   ]);
   expect(await state()).toBe(before);
-}, 60_000);
+});
 
 test('namespaces come from every page, through a rate limit, and a refusal names the credential', async () => {
   gitLab.mishaps.push([429, {}, { 'retry-after': '0' }]);
@@ -141,7 +141,7 @@ test('a folder is pushed to GitLab without its private files, again and again, b
   expect((await push({ visibility: 'public' })).error).toContain('is private and not public');
   lab.commit('group150/notes', 'touch theirs');
   expect(await push()).toMatchObject({ success: false, error: expect.stringContaining('holds other work') });
-}, 60_000);
+});
 
 test('after a rotation, a repository goes from one host to another, each with its own token', async () => {
   const keys = () => readFileSync(join(sandbox.env.MUSTER_HOME!, 'credentials.key'), 'utf8');
@@ -156,11 +156,9 @@ test('after a rotation, a repository goes from one host to another, each with it
   });
   expect(lab.git('me/moved', 'rev-parse', 'main')).toBe(hub.git('team/moved', 'rev-parse', 'main'));
   expect([[...lab.passwords], [...hub.passwords]]).toEqual([[lab.token], [hub.token]]);
-}, 60_000);
+});
 
 test("no token is in any database, log, transcript or runner's file", async () => {
-  expect(await findSecret(sandbox, 'touch second')).toEqual(
-    expect.arrayContaining(['muster_dispatcher.tasks', 'plan.json']),
-  );
-  expect(await findSecret(sandbox, lab.token, hub.token)).toEqual([]);
-}, 60_000);
+  sandbox.write('control', `Authorization: Basic ${btoa(`me:${lab.token}`)}`);
+  expect(await findSecret(sandbox, lab.token, hub.token)).toEqual(['work/control']);
+});

@@ -18,7 +18,7 @@ export async function findCredential(client: MusterClient, text: string): Promis
   );
   if (matches[0] && matches.length === 1) return matches[0];
   const message = matches[0]
-    ? `Several credentials match "${text}". Give one of their ids: ${matches.map(({ id }) => shortId(id)).join(', ')}.`
+    ? `Several credentials match "${text}". Give one of their ids, here oldest first: ${matches.map(({ id }) => shortId(id)).join(', ')}.`
     : `There is no credential "${text}". "muster credentials" lists them.`;
   throw new CliError(message, EXIT.badInput);
 }

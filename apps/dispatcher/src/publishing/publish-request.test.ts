@@ -10,7 +10,11 @@ const task = (verify: string[], fields = {}): CheckedTask => ({
 });
 
 test("a plan's checks are its defaults and its suite, or else those that hold for any task", () => {
-  const tasks = [task(['unit', 'check $MUSTER_TASK_KEY']), task(['unit']), task(['special'], { env: { A: '1' } })];
+  const tasks = [
+    task(['unit', 'check $MUSTER_TASK_KEY']),
+    task(['unit']),
+    task(['special'], { env: { A: '1' } }),
+  ];
   expect(checksOf({ defaults: {} }, tasks)).toEqual(['unit']);
   const suite = task(['lint', 'suite'], { kind: 'checkpoint' });
   expect(checksOf({ defaults: { verify: ['lint'] } }, [...tasks, suite])).toEqual(['lint', 'suite']);

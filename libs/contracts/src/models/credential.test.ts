@@ -23,7 +23,9 @@ test.each([
 });
 
 test('the host of an https URL is the one that URL finds, or else there is none', () => {
-  const parts = fc.array(fc.constantFrom('a.test', 'B.test', '@', ':', '8443', '/', '\\', '?', '#', '%40', ' '));
+  const parts = fc.array(
+    fc.constantFrom('a.test', 'B.test', '@', ':', '8443', '/', '\\', '?', '#', '%40', ' '),
+  );
   fc.assert(
     fc.property(parts, (chosen) => {
       const url = `https://${chosen.join('')}`;
@@ -42,6 +44,14 @@ test('a host is read as people paste it, and nothing else passes for one', () =>
     'git.test:22',
     'localhost:81',
   ]);
-  const refused = ['http://git.test', 'me@git.test', 'git.test/group', 'git.test:0', 'git.test:99999', '-x', '*.test'];
+  const refused = [
+    'http://git.test',
+    'me@git.test',
+    'git.test/group',
+    'git.test:0',
+    'git.test:99999',
+    '-x',
+    '*.test',
+  ];
   expect(refused.filter(read)).toEqual([]);
 });

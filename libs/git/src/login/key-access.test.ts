@@ -12,7 +12,13 @@ test("a key is offered to its own host and port alone, through the user's own ss
   for (const tool of ['ssh-agent', 'ssh-add']) symlinkSync(which.sync(tool), join(sandbox.bin, tool));
   const file = join(sandbox.root, 'key');
   execFileSync('ssh-keygen', ['-q', '-t', 'ed25519', '-N', '', '-C', 'stored-key', '-f', file]);
-  const credential = { id: 'id', name: 'Key', type: 'ssh', host: 'git.test:2222', secret: readFileSync(file, 'utf8') } as const;
+  const credential = {
+    id: 'id',
+    name: 'Key',
+    type: 'ssh',
+    host: 'git.test:2222',
+    secret: readFileSync(file, 'utf8'),
+  } as const;
   rmSync(file);
   // Connects to nothing, and reports what ssh would have had.
   const report = `echo "$@"; SSH_AUTH_SOCK=$(echo "$2" | cut -d '"' -f 2) ssh-add -l; echo 'Permission denied (publickey).'`;

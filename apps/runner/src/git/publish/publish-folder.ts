@@ -16,7 +16,11 @@ const MESSAGE = "Save the project's files\n\nMuster-Snapshot: folder\n";
 const PRIVATE = ['.env', '.env.*', '!.env.example', '.npmrc', '.netrc', '.ssh/', '.muster/', 'node_modules/'];
 
 /** `enclosing` runs in the folder if that lies inside a repository, whose rules for ignoring then hold too. */
-async function writeTree(git: Git, folder: string, enclosing?: Git): Promise<{ tree: string; files: string[] }> {
+async function writeTree(
+  git: Git,
+  folder: string,
+  enclosing?: Git,
+): Promise<{ tree: string; files: string[] }> {
   const env = { GIT_WORK_TREE: folder };
   const excludes = PRIVATE.map((pattern) => `--exclude=${pattern}`);
   const list = ['ls-files', '-z', '--cached', '--others', '--exclude-standard', ...excludes];
@@ -28,7 +32,10 @@ async function writeTree(git: Git, folder: string, enclosing?: Git): Promise<{ t
     throw new GitError(
       `${folder} has over ${MAX_FILES} files. Add a .gitignore, or make it a git repository.`,
     );
-  await git.run(['update-index', '--add', '--remove', '-z', '--stdin'], { env, input: `${files.join('\0')}\0` });
+  await git.run(['update-index', '--add', '--remove', '-z', '--stdin'], {
+    env,
+    input: `${files.join('\0')}\0`,
+  });
   return { tree: await git.run(['write-tree']), files };
 }
 
@@ -57,10 +64,11 @@ export async function publishFolder(
   const folder = await realpath(context.directory);
   const inFolder = runnerGit.at(folder);
   const root = await inFolder.ask(['rev-parse', '--show-toplevel']);
-  if (root === folder)
-    return publishRepository(context, work, inFolder, { url: folder, isLocal: true });
+  if (root === folder) return publishRepository(context, work, inFolder, { url: folder, isLocal: true });
   if ([state.clones, homedir()].some((path) => join(path, '/').startsWith(join(folder, '/'))))
-    throw new GitError(`${folder} holds a home folder or Muster's data, so it is not pushed. Set the project's "folder".`);
+    throw new GitError(
+      `${folder} holds a home folder or Muster's data, so it is not pushed. Set the project's "folder".`,
+    );
 
   const scratch = state.scratchPath();
   try {

@@ -46,7 +46,9 @@ test('a folder inside a repository is pushed without what that ignores, and a ho
   repo.commit('mkdir app; echo private > .gitignore; touch app/tracked app/deleted app/private other');
   repo.sh('rm app/deleted; touch app/new');
   const pushFolder = (folder: string) => ({
-    outcome: repo.runner().execute(createTestRun(folder, { work: work({ type: 'project' }) }).context, jest.fn()),
+    outcome: repo
+      .runner()
+      .execute(createTestRun(folder, { work: work({ type: 'project' }) }).context, jest.fn()),
   });
 
   expect(await failureOf(pushFolder(sandbox.root))).toContain("holds a home folder or Muster's data");
