@@ -169,7 +169,9 @@ it("waits for an approval in a call to one of Muster's own tools", async () => {
 describe('while a command runs', () => {
   async function startCommand(name: string) {
     const [pidFile, release] = [join(sandbox.root, `${name}.pid`), join(sandbox.root, `${name}.go`)];
-    const command = `echo $$ > ${pidFile}; until test -e ${release}; do sleep 0.05; done`;
+    // A shell that is stopped just as it starts a child shows another state, so this one starts none.
+    const wait = `setInterval(() => fs.existsSync("${release}") && process.exit(), 50)`;
+    const command = `echo $$ > ${pidFile}; exec node -e '${wait}'`;
     const run = await start([[call('run_command', { command })]], { permissions: { canRunCommands: true } });
     const pid = await eventually(() => /^(\d+)\n/.exec(readFileSync(pidFile, 'utf8'))![1]!);
     return { run, pid, release: () => sandbox.write(release, '') };
