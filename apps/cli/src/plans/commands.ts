@@ -4,6 +4,8 @@ import type { RunFlags } from './run';
 import type { ShowFlags } from './show';
 import type { FollowFlags } from './steer';
 
+type HoldFlags = FollowFlags & { all?: boolean };
+
 const TAG = ['--tag <name>', 'which tag of a Task Master file'] as const;
 const UNTIL = ['--until <id>', 'only what this task or story needs'] as const;
 const DETACH = ['-d, --detach', 'do not follow the plan'] as const;
@@ -44,9 +46,12 @@ export function addPlanCommands(program: Command): void {
     .command('pause')
     .description('Start nothing new in a plan. Attempts under way go on to their end.')
     .argument(...PLAN)
+    .option('--all', 'instead, freeze every run of every project where it stands')
     .option(...JSON_FLAG)
-    .action(async (plan: string | undefined, flags: FollowFlags) =>
-      (await import('./steer')).pause(plan, flags),
+    .action(async (plan: string | undefined, flags: HoldFlags) =>
+      flags.all
+        ? (await import('../team/fleet')).holdFleet('pause', plan, flags.json)
+        : (await import('./steer')).pause(plan, flags),
     );
 
   program
@@ -54,10 +59,13 @@ export function addPlanCommands(program: Command): void {
     .description("Go on with a paused plan, or with an agent's conversation, and follow it.")
     .argument('[id]', "a plan's or a run's id, or the start of it (default: the latest plan)")
     .argument('[prompt]', 'for a run: what to tell the agent (default: to go on)')
+    .option('--all', 'instead, let the fleet go on after "muster pause --all"')
     .option(...DETACH)
     .option(...JSON_FLAG)
-    .action(async (id: string | undefined, prompt: string | undefined, flags: FollowFlags) =>
-      (await import('./steer')).resume(id, prompt, flags),
+    .action(async (id: string | undefined, prompt: string | undefined, flags: HoldFlags) =>
+      flags.all
+        ? (await import('../team/fleet')).holdFleet('resume', id, flags.json)
+        : (await import('./steer')).resume(id, prompt, flags),
     );
 
   program

@@ -1,8 +1,11 @@
 import type { MusterClient } from '@muster/client';
 import { hasErrorCode, isFinished, type Plan } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { canAsk } from '../support/ask';
 import { CliError } from '../support/exit';
 import { addressOf, shortId } from '../support/find';
+import { askLine } from '../team/approvals/ask-line';
+import { attendToApprovals } from '../team/approvals/attend';
 import { LivePlan, type PlanView } from './view/live-plan';
 
 const LOOK_INTERVAL_MS = 2000;
@@ -49,6 +52,23 @@ async function followFeed(client: MusterClient, live: LivePlan, signal: AbortSig
   }
 }
 
+function followApprovals(
+  client: MusterClient,
+  plan: Plan,
+  view: PlanView,
+  signal: AbortSignal,
+): Promise<void> {
+  const makeRoomFor = (conversation: () => Promise<unknown>): Promise<unknown> => {
+    const comeBack = view.standAside();
+    return conversation().finally(comeBack);
+  };
+  return attendToApprovals(
+    client,
+    { filter: addressOf(plan), ask: canAsk() ? askLine : undefined, makeRoomFor },
+    signal,
+  );
+}
+
 /** Shows a plan until it ends, and gives it as it ended. Undefined if interrupted first. */
 export async function followPlan(
   client: MusterClient,
@@ -59,9 +79,15 @@ export async function followPlan(
   const done = new AbortController();
   const signal = AbortSignal.any([interrupted, done.signal]);
   const live = new LivePlan(plan, view);
+  const approvals = followApprovals(client, plan, view, signal);
   try {
     if (isFinished(plan.status)) return plan;
-    await Promise.race([live.finished, followFeed(client, live, signal), keepLooking(client, live, signal)]);
+    await Promise.race([
+      live.finished,
+      followFeed(client, live, signal),
+      keepLooking(client, live, signal),
+      approvals,
+    ]);
     const ended = await client.getPlan(addressOf(plan), { signal, retryForMs: 60_000 });
     live.update(ended);
     return ended;
@@ -70,5 +96,7 @@ export async function followPlan(
     throw error;
   } finally {
     done.abort();
+    // A question must have left the screen before the view is drawn for the last time.
+    await Promise.allSettled([approvals]);
   }
 }

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { canAsk } from '../support/ask';
 import { STOP_SIGNALS } from '../support/following';
 import { errorColors, say } from '../support/output';
+import { type AskLine, askOn, clearLine } from '../team/approvals/ask-line';
 
 /** Lines that come faster than this were pasted, and belong together. */
 const PASTE_MS = 25;
@@ -21,6 +22,11 @@ export class ChatInput {
   private lines: string[] = [];
   private isClosed = false;
   private turn?: AbortController;
+
+  /** Puts a question in the middle of a turn. Its answer is no message. */
+  readonly ask: AskLine | undefined = this.isTerminal
+    ? async (question, signal) => (this.isClosed ? undefined : askOn(this.reader, question, signal))
+    : undefined;
 
   constructor() {
     this.reader.on('line', (line) => {
@@ -69,8 +75,7 @@ export class ChatInput {
     this.lines = [];
     if (this.turn) return this.turn.abort();
     const wasEmpty = this.reader.line === '';
-    this.reader.write(null, { ctrl: true, name: 'e' });
-    this.reader.write(null, { ctrl: true, name: 'u' });
+    clearLine(this.reader);
     if (wasEmpty) say('\nPress Ctrl-D to leave.');
     this.reader.prompt();
   }

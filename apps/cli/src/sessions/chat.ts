@@ -6,6 +6,7 @@ import { withSession } from '../plans/stack-session';
 import { EXIT } from '../support/exit';
 import { shortId } from '../support/find';
 import { errorColors, plain, say } from '../support/output';
+import type { AskLine } from '../team/approvals/ask-line';
 import { ChatInput } from './chat-input';
 import { findPartner, type Partner, type PartnerFlags } from './chat-partner';
 import { describeEffort, describeEnding } from './ending';
@@ -27,10 +28,10 @@ class Chat {
     this.lastRun = partner.lastRun;
   }
 
-  async takeTurn(prompt: string, cancel: AbortSignal): Promise<void> {
+  async takeTurn(prompt: string, cancel: AbortSignal, ask: AskLine | undefined): Promise<void> {
     try {
       this.lastRun = await this.start(prompt);
-      this.lastRun = await followRun(this.client, this.lastRun, { printer: new TextPrinter(), cancel });
+      this.lastRun = await followRun(this.client, this.lastRun, { printer: new TextPrinter(), cancel, ask });
     } catch (error) {
       if (!hasErrorCode(error, 'invalid_state', 'invalid_input', 'too_large', 'unavailable')) throw error;
       this.hasFailedTurn = true;
@@ -70,7 +71,7 @@ async function converse(client: MusterClient, partner: Partner): Promise<void> {
       if (text === '/exit') break;
       if (text === '/new') conversation.leave();
       else if (/^\/\w+$/.test(text)) say('The commands are /new, which starts over, and /exit.');
-      else await conversation.takeTurn(text, interrupted);
+      else await conversation.takeTurn(text, interrupted, input.ask);
     }
   } finally {
     input.close();

@@ -2,10 +2,12 @@ import type { MusterClient } from '@muster/client';
 import type { Run } from '@muster/contracts';
 import { TextPrinter } from '../inspect/transcript-printer';
 import type { StackSession } from '../plans/stack-session';
+import { canAsk } from '../support/ask';
 import { EXIT } from '../support/exit';
 import { shortId } from '../support/find';
 import { STOP_SIGNALS } from '../support/following';
 import { colors, print, printJson, say } from '../support/output';
+import { askLine } from '../team/approvals/ask-line';
 import { describeEffort, describeEnding } from './ending';
 import { followRun } from './follow-run';
 
@@ -19,7 +21,11 @@ async function followOrCancel(
   const interrupt = (): void => interrupted.abort();
   for (const signal of STOP_SIGNALS) process.once(signal, interrupt);
   try {
-    return await followRun(client, run, { printer, cancel: interrupted.signal });
+    return await followRun(client, run, {
+      printer,
+      cancel: interrupted.signal,
+      ask: canAsk() ? askLine : undefined,
+    });
   } finally {
     for (const signal of STOP_SIGNALS) process.off(signal, interrupt);
   }

@@ -6,6 +6,8 @@ import { detailOf, headlineOf, isWorthShowing, stateOf } from './task-words';
 
 /** For a pipe: one plain line for each thing that happens. */
 export class LineView implements PlanView {
+  private held?: string[];
+
   constructor(private readonly stream: NodeJS.WriteStream) {}
 
   open({ summary }: LivePlan): void {
@@ -14,6 +16,8 @@ export class LineView implements PlanView {
 
   taskChanged(task: Task, before: Task | undefined): void {
     const state = stateOf(task);
+    if (!before && task.kind === 'task')
+      this.notice(`[${task.key}] added by ${task.createdBy}: ${task.title}`);
     const isNews = !before || stateOf(before) !== state || before.waitingFor !== task.waitingFor;
     const isRoutine = (state === 'queued' || state === 'blocked') && !task.waitingFor;
     if (!isNews || isRoutine || !isWorthShowing(task)) return;
@@ -24,7 +28,16 @@ export class LineView implements PlanView {
   }
 
   notice(text: string): void {
-    this.stream.write(`${oneLine(text)}\n`);
+    if (this.held) this.held.push(text);
+    else this.stream.write(`${oneLine(text)}\n`);
+  }
+
+  standAside(): () => void {
+    const held: string[] = (this.held = []);
+    return () => {
+      this.held = undefined;
+      for (const text of held) this.notice(text);
+    };
   }
 
   close(): void {

@@ -5,6 +5,8 @@ export interface PlanView {
   taskChanged(task: Task, before: Task | undefined): void;
   /** Something about the plan as a whole, said once. */
   notice(text: string): void;
+  /** Draws nothing until the function that it gives is called, so that a question can be asked. */
+  standAside(): () => void;
   close(): void;
 }
 
@@ -44,9 +46,10 @@ export class LivePlan {
 
   updateSummary(summary: PlanSummary): void {
     if (summary.version <= this.summary.version) return;
+    const before = this.summary;
     this.summary = summary;
     if (isFinished(summary.status)) this.finish();
-    else this.view.notice(`The plan is ${summary.status}.`);
+    else if (summary.status !== before.status) this.view.notice(`The plan is ${summary.status}.`);
   }
 
   explainPending(runs: Run[]): void {

@@ -1,4 +1,4 @@
-import { headOf, type PlanSummary, type Stage, type Task } from '@muster/contracts';
+import { headOf, isFinished, type PlanSummary, type Stage, type Task } from '@muster/contracts';
 import { shortId } from '../../support/find';
 import { count, oneLine } from '../../support/output';
 
@@ -23,9 +23,13 @@ export function isWorthShowing({ kind, status, attempts, waitingFor }: Task): bo
 }
 
 /** One word for where a task stands. */
-export function stateOf({ status, stage, waitingFor, attempts }: Task): string {
+export function stateOf({ status, stage, waitingFor, attempts, isAvailable, isAttached }: Task): string {
+  if (isFinished(status)) return status;
+  if (isAttached) return 'attached';
+  if (stage === 'approval') return DOING[stage];
+  if (isAvailable) return 'available';
   if (status === 'available') return stage === null && attempts > 0 ? 'retrying' : 'queued';
-  if (status !== 'in-progress' && status !== 'claimed') return status;
+  if (status !== 'in-progress') return status;
   return waitingFor ? 'waiting' : DOING[stage ?? 'execute'];
 }
 
@@ -42,6 +46,7 @@ export function lastLineOf(text: string): string {
 export function detailOf(task: Task): string {
   if (task.status === 'failed') return oneLine(task.error ?? '');
   if (task.status === 'completed') return headOf(lastLineOf(task.result?.summary ?? ''), 200);
+  if (task.status === 'claimed') return oneLine(`by ${task.claimedBy}`);
   if (task.waitingFor) return oneLine(task.waitingFor);
   if (task.status === 'blocked')
     return task.dependsOn.length > 0 ? oneLine(`after ${task.dependsOn.slice(0, 8).join(', ')}`) : '';

@@ -21,6 +21,7 @@ export class TreeView implements PlanView {
   private rows?: TreeRow[];
   private timer?: NodeJS.Timeout;
   private frame = 0;
+  private isAside = false;
 
   constructor(private readonly stream: NodeJS.WriteStream) {
     // Hiding the cursor installs signal handlers, which would get in the way of the question at Ctrl-C.
@@ -42,6 +43,12 @@ export class TreeView implements PlanView {
     // The tree shows each of these where it applies.
   }
 
+  standAside(): () => void {
+    this.isAside = true;
+    this.draw.clear();
+    return () => (this.isAside = false);
+  }
+
   close(): void {
     clearInterval(this.timer);
     this.render();
@@ -49,7 +56,7 @@ export class TreeView implements PlanView {
   }
 
   private render(): void {
-    if (!this.plan) return;
+    if (!this.plan || this.isAside) return;
     const { summary, tasks, stuck, outage } = this.plan;
     const { bold, dim, yellow } = this.colors;
     this.frame += 1;

@@ -1,0 +1,81 @@
+import type { Command } from 'commander';
+import { commaList, JSON_FLAG, wholeNumber } from '../support/arguments';
+import type { AgentFlags, RetireFlags } from './change-agent';
+import type { ProjectScope } from './in-project';
+import { inProject } from './project-options';
+
+const AGENT = ['<agent>', 'its id'] as const;
+const EXAMPLES = `
+Examples:
+  muster team add lead --role "Tech lead" --allow run-commands,delete-files
+  muster team add api --reports-to lead --home-folder services/api --server-type api
+  muster team retire api --heir lead
+
+"muster agents" lists what each agent runs on, and "muster apply" installs a team from a file.`;
+
+/** Each flag but the last two is named after the field that it sets. */
+function withAgentFields(command: Command): Command {
+  return command
+    .option('--name <name>', 'what it is called')
+    .option('--role <role>', 'its job, in a few words')
+    .option('--description <text>', 'when to use it; other agents choose by this')
+    .option('--reports-to <agent>', 'its boss')
+    .option('--scope <area>', 'the part of the work that it owns')
+    .option('--home-folder <path>', 'where it works; it must ask to change a file elsewhere')
+    .option('--port <n>', 'given to its runs as PORT', wholeNumber(1, 65_535))
+    .option('--server-type <type>', 'frontend, backend, api, database or none')
+    .option('--ephemeral', 'remove it once its work is done')
+    .option('--profile <name>', 'a coding agent: claude-code, codex, gemini or opencode')
+    .option('--provider <name>', 'the built-in agent, on anthropic, openai, google or openai-compatible')
+    .option('--model <name>', 'its model')
+    .option('--system-prompt <text>', 'its standing instructions')
+    .option('--tools <names>', 'the only tools that it gets, as names or globs', commaList)
+    .option('--memory-summary <text>', 'replace what it remembers')
+    .option(
+      '--allow <permissions>',
+      'what it may do unasked: run-commands, delete-files, overwrite-files, spawn-workers, message-agents, create-agents',
+      commaList,
+    )
+    .option('--ask <permissions>', 'what it must ask for', commaList);
+}
+
+export function addAgentCommands(program: Command): void {
+  const team = program
+    .command('team')
+    .description("Show and change a project's team of agents.")
+    .addHelpText('after', EXAMPLES);
+  const subcommand = (name: string, description: string): Command =>
+    inProject(team.command(name, { isDefault: name === 'show' }))
+      .description(description)
+      .option(...JSON_FLAG);
+
+  subcommand('show', 'Show who reports to whom and what each is doing, or all about one agent.')
+    .alias('list')
+    .argument('[agent]', 'its id')
+    .action(async (agent: string | undefined, flags: ProjectScope) =>
+      agent === undefined
+        ? (await import('./chart')).showChart(flags)
+        : (await import('./show-agent')).showAgent(agent, flags),
+    );
+
+  withAgentFields(subcommand('add', 'Add an agent.'))
+    .argument(...AGENT)
+    .action(async (agent: string, flags: AgentFlags) =>
+      (await import('./change-agent')).addAgent(agent, flags),
+    );
+
+  withAgentFields(subcommand('set', 'Change an agent. What is not given stays.'))
+    .argument(...AGENT)
+    .option('--unset <fields>', 'take these away, such as reports-to', commaList)
+    .action(async (agent: string, flags: AgentFlags) =>
+      (await import('./change-agent')).setAgent(agent, flags),
+    );
+
+  subcommand('retire', 'Remove an agent, and pass its folders, unfinished tasks and reports to an heir.')
+    .argument(...AGENT)
+    .option('--heir <agent>', 'who takes over (default: its boss)')
+    .option('--reason <text>', 'kept with the folders that are passed on')
+    .action(async (agent: string, flags: RetireFlags) =>
+      (await import('./change-agent')).retireAgent(agent, flags),
+    );
+}
