@@ -26,7 +26,7 @@ export function isWorthShowing({ kind, status, attempts, waitingFor }: Task): bo
 export function stateOf({ status, stage, waitingFor, attempts, isAvailable, isAttached }: Task): string {
   if (isFinished(status)) return status;
   if (isAttached) return 'attached';
-  if (stage === 'approval') return DOING[stage];
+  if (String(stage) === 'approval') return DOING.approval;
   if (isAvailable) return 'available';
   if (status === 'available') return stage === null && attempts > 0 ? 'retrying' : 'queued';
   if (status !== 'in-progress') return status;
