@@ -1,4 +1,12 @@
-export { readConnection } from './connection';
+export {
+  type Connection,
+  forgetConnection,
+  hasConnection,
+  isSameStack,
+  readConnection,
+  saveConnection,
+  savedConnection,
+} from './connection';
 export { readTextFile, writePrivateFile } from './files';
 export { credentialsKeyFile, logsFolder, musterHome } from './home';
 export { PortPicker, tellsOfTakenPort } from './ports';
@@ -16,3 +24,4 @@ export { DEFAULT_PORT, type StackOptions } from './supervisor/options';
 export { stackStatus, type StackStatus } from './supervisor/status';
 export { cleanUp, stopLocalStack } from './supervisor/stop';
 export { supervise } from './supervisor/supervise';
+export { trustAuthority } from './trust';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { JSON_FLAG, port, slots } from '../support/arguments';
+import { ipAddress, JSON_FLAG, port, slots } from '../support/arguments';
 import type { UpFlags } from './up';
 
 const YES = ['-y, --yes', 'install missing servers without asking'] as const;
@@ -10,6 +10,9 @@ export function addStackCommands(program: Command): void {
     .description('Start the local stack: PostgreSQL, NATS, Redis, the services and a runner.')
     .option('-d, --detach', 'return once it is ready, and leave it running')
     .option('--port <n>', 'the port of the API; 0 picks a free one (default: 8765)', port)
+    .option('--host <address>', 'listen on this address too, for other machines; 0.0.0.0 for all', ipAddress)
+    .option('--tls-cert <file>', 'serve TLS to other machines, with this certificate')
+    .option('--tls-key <file>', "the certificate's private key")
     .option('--slots <n>', 'how many runs the runner takes at once (default: 4)', slots)
     .option('--no-runner', 'start no runner')
     .option('--split', 'run each service in a process of its own')

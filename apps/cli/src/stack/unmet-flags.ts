@@ -2,6 +2,9 @@ import type { StackOptions } from '@muster/local-stack';
 
 export interface StackFlags {
   port?: number;
+  host?: string;
+  tlsCert?: string;
+  tlsKey?: string;
   slots?: number;
   runner: boolean;
   split?: boolean;
@@ -13,6 +16,10 @@ export function unmetFlags(flags: StackFlags, running: StackOptions, url: string
   const slots = running.runner?.slots;
   return [
     flags.port && flags.port !== port && `port ${port}, not ${flags.port}`,
+    flags.host &&
+      flags.host !== (running.host ?? '127.0.0.1') &&
+      `--host ${running.host ?? '127.0.0.1'}, not ${flags.host}`,
+    flags.tlsCert && !running.tls && 'no TLS',
     flags.runner && flags.slots && slots && flags.slots !== slots && `--slots ${slots}, not ${flags.slots}`,
     flags.runner && !running.runner && 'no runner',
     !flags.runner && running.runner && 'a runner',

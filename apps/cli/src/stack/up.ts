@@ -9,6 +9,7 @@ import {
 import { join } from 'node:path';
 import { CliError } from '../support/exit';
 import { colors, print, say } from '../support/output';
+import { accessNotes, networkOptions } from './network';
 import { DEFAULT_SLOTS, ensureStack } from './start';
 import { type StackFlags, unmetFlags } from './unmet-flags';
 
@@ -47,13 +48,15 @@ async function stayUntilStopped(supervisor: OwnSupervisor): Promise<void> {
 export async function up(flags: UpFlags): Promise<void> {
   const { port = DEFAULT_PORT, slots = DEFAULT_SLOTS, split = false } = flags;
   const runner = flags.runner ? { slots, directory: process.cwd() } : undefined;
-  const { connection, supervisor } = await ensureStack({ port, runner, split }, flags.yes);
+  const network = networkOptions(flags);
+  const { connection, supervisor } = await ensureStack({ port, runner, split, ...network }, flags.yes);
   if (!supervisor) return reportAlreadyUp(connection.url, flags);
 
   if (flags.detach) await supervisor.keepUp();
   else stopOnSignals(supervisor);
   print(`Muster is up at ${colors.cyan(connection.url)}`);
   say(`Its token is in ${join(musterHome(), 'connection.json')}.`);
+  for (const note of accessNotes(network, connection.url)) say(note);
   if (flags.detach) say('Stop it with "muster down".');
   else await stayUntilStopped(supervisor);
 }

@@ -1,4 +1,5 @@
 import { InvalidArgumentError } from 'commander';
+import { isIP } from 'node:net';
 
 /** A parser for an option that takes a whole number. */
 export function wholeNumber(min: number, max: number): (text: string) => number {
@@ -17,6 +18,16 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 export function commaList(text: string, earlier: string[] = []): string[] {
   const items = text.split(',').map((item) => item.trim());
   return [...earlier, ...items.filter(Boolean)];
+}
+
+export function ipAddress(text: string): string {
+  if (text.toLowerCase() === 'localhost') return '127.0.0.1';
+  if (isIP(text)) return text;
+  throw new InvalidArgumentError('Use an IP address of this machine, or 0.0.0.0 for all of them.');
+}
+
+export function isLoopbackHost(host: string): boolean {
+  return /^(localhost|127(\.\d+){3}|\[?::1\]?)$/.test(host);
 }
 
 // The limit is repeated here so that `--help` need not load the contracts.

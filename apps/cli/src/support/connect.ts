@@ -1,11 +1,11 @@
 import { createClient, type MusterClient } from '@muster/client';
 import { hasErrorCode } from '@muster/contracts';
-import { readConnection } from '@muster/local-stack';
+import { hasConnection, musterHome, readConnection } from '@muster/local-stack';
 import { ensureStack, stopStack } from '../stack/start';
 
 /** Whether the user has pointed at a stack, which is then never replaced by a local one. */
 export function isStackChosen(): boolean {
-  return Boolean(process.env.MUSTER_URL?.trim());
+  return Boolean(process.env.MUSTER_URL?.trim()) || hasConnection(musterHome(), 'login');
 }
 
 /** The stack that answers now, if one does. A chosen stack that does not answer is an error. */
@@ -18,7 +18,11 @@ export async function findStack(): Promise<MusterClient | undefined> {
     return client;
   } catch (error) {
     const isTokenChosen = Boolean(process.env.MUSTER_TOKEN?.trim());
-    if (isStackChosen() || (isTokenChosen && hasErrorCode(error, 'unauthorized'))) throw error;
+    if (
+      isStackChosen() ||
+      (isTokenChosen && hasErrorCode(error, 'unauthorized', 'forbidden', 'rate_limited'))
+    )
+      throw error;
     // The local stack is down, and something else may have taken its port.
     return undefined;
   }

@@ -20,6 +20,12 @@ export async function ensureProject(
   id: string,
   repository?: RepositoryInfo,
 ): Promise<void> {
+  // Asking first serves a token that may not create projects, and keeps failed creates out of the audit log.
+  try {
+    return void (await client.getProject({ projectId: id }));
+  } catch (error) {
+    if (!hasErrorCode(error, 'not_found')) throw error;
+  }
   try {
     await client.createProject({
       id,
