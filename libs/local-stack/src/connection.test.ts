@@ -1,7 +1,7 @@
 import { Sandbox } from '@muster/testing';
 import { statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { readConnection, saveConnection } from './connection';
+import { forgetConnection, readConnection, saveConnection } from './connection';
 
 const local = { url: 'http://127.0.0.1:8765', token: 'local' };
 let sandbox: Sandbox;
@@ -52,4 +52,14 @@ test('a file saved by an editor reads the same, and a damaged one is named', asy
   expect(await read()).toEqual(local);
   writeFileSync(file, '{"url":');
   await expect(read()).rejects.toThrow(`${file} is damaged`);
+});
+
+test("a login wins over the local stack, and leaves that one's file alone", async () => {
+  const login = { url: 'https://fleet.example/muster', token: 'mine' };
+  saveConnection(sandbox.env.MUSTER_HOME, login, 'login');
+  expect(await read()).toEqual(login);
+  expect(await read({ MUSTER_URL: local.url })).toEqual(local);
+  await expect(read({ MUSTER_URL: 'https://fleet.example/other' })).rejects.toThrow('Set MUSTER_TOKEN');
+  forgetConnection(sandbox.env.MUSTER_HOME, 'login');
+  expect(await read()).toEqual(local);
 });

@@ -4,7 +4,6 @@ import { z } from 'zod';
 import { readJsonFile, writeJsonFile } from './files';
 import { musterHome } from './home';
 import { StackError } from './stack-error';
-import { trustAuthority } from './trust';
 
 const connectionSchema = z.object({
   url: z.url({ protocol: /^https?$/ }),
@@ -74,6 +73,11 @@ function chooseConnection(env: NodeJS.ProcessEnv): Connection | undefined {
   if (token) return { ...saved, url, token };
   if (saved) return saved;
   throw new StackError(`MUSTER_URL is ${url}, which is not the local stack. Set MUSTER_TOKEN to its token.`);
+}
+
+/** Makes this process trust one more certificate authority. */
+export async function trustAuthority(file: string): Promise<void> {
+  (await import('./trust')).trust(file);
 }
 
 /**

@@ -6,6 +6,7 @@ export {
   readConnection,
   saveConnection,
   savedConnection,
+  trustAuthority,
 } from './connection';
 export { readTextFile, writePrivateFile } from './files';
 export { credentialsKeyFile, logsFolder, musterHome } from './home';
@@ -24,4 +25,3 @@ export { DEFAULT_PORT, type StackOptions } from './supervisor/options';
 export { stackStatus, type StackStatus } from './supervisor/status';
 export { cleanUp, stopLocalStack } from './supervisor/stop';
 export { supervise } from './supervisor/supervise';
-export { trustAuthority } from './trust';

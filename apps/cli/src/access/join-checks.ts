@@ -19,8 +19,6 @@ export interface Finding {
 }
 
 function adviceFor(url: string): string {
-  if (isAbsolute(url) || url.startsWith('file:'))
-    return 'It is a folder of another machine. Give the project a URL that both reach, such as ssh://HOST/PATH.';
   return /^https?:/.test(url)
     ? 'Log git in to that host with a credential helper, or store a credential for the project.'
     : `Run "git ls-remote ${url}" once to accept the host's key, and load a key that it accepts with ssh-add.`;
@@ -40,6 +38,10 @@ async function checkRepository(projectId: string, url: string, hasCredential: bo
     });
     return { verdict: 'ok', subject, detail: `git can read ${url}.` };
   } catch (error) {
+    if (isAbsolute(url) || url.startsWith('file:')) {
+      const detail = `${url} is not a repository on this machine. To work on it here, use a URL that all runners reach.`;
+      return { verdict: 'note', subject, detail };
+    }
     const [reason] = messageOf(error).split('\n');
     return { verdict: 'fix', subject, detail: `git cannot read ${url} (${reason}). ${adviceFor(url)}` };
   }

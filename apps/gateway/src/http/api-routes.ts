@@ -1,5 +1,5 @@
 import { Bus, request } from '@muster/bus';
-import { LIMITS, MusterError, operations, type RoutedOperation } from '@muster/contracts';
+import { LIMITS, internalOperations, MusterError, operations, type RoutedOperation } from '@muster/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
@@ -83,7 +83,7 @@ export class ApiRoutes implements OnModuleInit {
   private async requireProject({ method, name }: RoutedOperation, projectId: string): Promise<void> {
     const needsActive = method !== 'GET' && name !== operations.updateProject.name;
     if (!needsActive && this.knownProjects.has(projectId)) return;
-    const { status } = await request(this.bus, operations.getProject, { projectId });
+    const { status } = await request(this.bus, internalOperations.readProject, { projectId });
     if (this.knownProjects.size >= MAX_REMEMBERED_PROJECTS) this.knownProjects.clear();
     this.knownProjects.add(projectId);
     if (needsActive && status === 'archived') {

@@ -36,7 +36,10 @@ export class JoinController {
     const { items, nextCursor } =
       projectId === undefined
         ? await request(this.bus, operations.listProjects, page)
-        : { items: [await request(this.bus, operations.getProject, { projectId })], nextCursor: null };
+        : {
+            items: [await request(this.bus, internalOperations.readProject, { projectId })],
+            nextCursor: null,
+          };
     return {
       items: items.map(({ id, status, gitConfig }) => ({
         projectId: id,

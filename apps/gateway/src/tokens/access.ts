@@ -2,7 +2,7 @@ import { type Caller, ERROR_CODES, hasErrorCode, MusterError, type RunCaller } f
 import { SETTINGS } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import type { FastifyReply, FastifyRequest } from 'fastify';
-import type { IncomingHttpHeaders, IncomingMessage } from 'node:http';
+import type { IncomingMessage } from 'node:http';
 import { clientAddress, networkOf } from '../http/addresses';
 import type { GatewaySettings } from '../settings';
 import { type Attempt, type AuditDetails, AuditLog } from './audit-log';
@@ -115,11 +115,10 @@ export class Access {
   }
 
   /** The run whose token the request bears. */
-  requireRun(request: IncomingMessage | IncomingHttpHeaders): Promise<RunCaller> {
-    if (typeof request.socket !== 'object')
-      return this.signIn.run(tokenIn(request as IncomingHttpHeaders), '');
-    const message = request as IncomingMessage;
-    const address = clientAddress(message, this.settings.MUSTER_TRUSTED_PROXIES);
-    return this.signIn.run(tokenIn(message.headers), address);
+  requireRun(request: IncomingMessage): Promise<RunCaller> {
+    return this.signIn.run(
+      tokenIn(request.headers),
+      clientAddress(request, this.settings.MUSTER_TRUSTED_PROXIES),
+    );
   }
 }

@@ -1,5 +1,13 @@
 import { Bus, request } from '@muster/bus';
-import { type Caller, type Input, MusterError, operations, type Output, type Token } from '@muster/contracts';
+import {
+  type Caller,
+  type Input,
+  internalOperations,
+  MusterError,
+  operations,
+  type Output,
+  type Token,
+} from '@muster/contracts';
 import { Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
@@ -35,7 +43,7 @@ export class TokensController {
       ]);
     const projects = input.projects ? [...new Set(input.projects)] : null;
     await Promise.all(
-      projects?.map((projectId) => request(this.bus, operations.getProject, { projectId })) ?? [],
+      projects?.map((projectId) => request(this.bus, internalOperations.readProject, { projectId })) ?? [],
     );
 
     const secret = `muster_${randomBytes(24).toString('hex')}`;

@@ -127,8 +127,11 @@ export class Link extends EventEmitter<{ up: []; down: []; orders: [unknown]; re
     const limit = new AbortController();
     const timer = setTimeout(() => limit.abort(new Error('The gateway does not answer.')), JOIN_TIMEOUT_MS);
     const options = { retryForMs: 0, signal: AbortSignal.any([limit.signal, ...(signal ? [signal] : [])]) };
-    const { natsUrl } = await createClient(connection)
-      .joinRunners({ login }, options)
+    const client = createClient(connection);
+    // A read comes first, so that waiting for a stack does not fill its audit log.
+    const { natsUrl } = await client
+      .listRunnerRepositories({ limit: 1 }, options)
+      .then(() => client.joinRunners({ login }, options))
       .finally(() => clearTimeout(timer));
 
     const url = connection.url.replace(/^http/i, 'ws').replace(/\/+$/, '') + natsUrl;
