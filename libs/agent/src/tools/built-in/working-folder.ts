@@ -68,7 +68,8 @@ export class WorkingFolder {
 
   private confine(given: string, realPath: string): string {
     const path = this.pathOf(realPath);
-    if (isAbsolute(path)) throw new Error(`${given} leads outside the working folder and its project. Use a path inside them.`);
+    if (isAbsolute(path))
+      throw new Error(`${given} leads outside the working folder and its project. Use a path inside them.`);
     if (path.split(sep).some(isGitFolder))
       throw new Error(`${given} is in git's own data, which file tools never touch.`);
     return realPath;
