@@ -1,6 +1,19 @@
 import { eventually, Sandbox, startStack, type TestStack } from '@muster/testing';
 import { execa } from 'execa';
 import { createHash, randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+
+const EXECUTOR = `#!/usr/bin/env node
+import { json } from 'node:stream/consumers';
+const payload = await json(process.stdin);
+const { AGENT_SESSION_ID: session_id, AGENT_ORCHESTRATOR_API_URL: url } = process.env;
+const post = (path, body) => fetch(url + path, { method: 'POST', body: JSON.stringify({ session_id, ...body }) });
+const known = (await (await fetch(url + '/sessions/' + session_id)).json()).session.executor_session_id;
+const foreign = (await post('/bind', { session_id: 'other', executor_session_id: 'inner-2' })).status;
+await post('/bind', { executor_session_id: 'inner-1' });
+const content = [{ type: 'text', text: JSON.stringify({ ...payload, known, foreign }) }];
+await post('/events', { event_type: 'message', timestamp: 'now', role: 'assistant', content });
+`;
 
 const sandbox = new Sandbox();
 let stack: TestStack;
@@ -75,9 +88,9 @@ async function join({ token = stack.connection.token, tag = randomUUID(), ...fie
 
 beforeAll(async () => {
   stack = await startStack(sandbox, ['--no-runner'], {
-    MUSTER_LEASE_SECONDS: '4',
+    MUSTER_LEASE_SECONDS: '6',
     RUNNER_POLL_TIMEOUT: '3',
-    RUNNER_STALE_THRESHOLD: '3',
+    RUNNER_STALE_THRESHOLD: '5',
     RUN_NO_MATCH_TIMEOUT: '2',
   });
 });
@@ -206,9 +219,7 @@ describe('a session', () => {
       prompt: 'More',
       demands: { hostname: runner.tag, project_dir: '/work', executor_profile: 'coding' },
     });
-    expect((await sandbox.muster(['logs', run.run_id.slice(4, 12)])).stdout).toMatch(
-      /→ Read.*\n← a.b\nForty-two/,
-    );
+    expect((await sandbox.muster(['logs', run.run_id])).stdout).toMatch(/→ Read.*\n← a.b\nForty-two/);
 
     expect((await call('DELETE', `/sessions/${session_id}`)).body.deleted).toEqual({
       session: true,
@@ -336,6 +347,92 @@ describe('a run', () => {
     },
   );
 
+  it.concurrent('is not done again when its runner goes away, or never reports, after its turn', async () => {
+    const [leaver, mute] = [await join(), await join()];
+    for (const runner of [leaver, mute]) {
+      await runner.start({ session_id: runner.tag });
+      await runner.answer(await runner.take(), 'Done');
+    }
+    await call('DELETE', `/runners/${leaver.id}?self=true`);
+    await mute.next();
+    const runs = (await get('/runs?status=completed')).runs.map(({ session_id }) => session_id);
+    expect(runs).toEqual(expect.arrayContaining([leaver.tag, mute.tag]));
+  });
+
+  it.concurrent("can be taken by Muster's own runner, whose profile names an executor program", async () => {
+    sandbox.write('kit/executors/echo.mjs', EXECUTOR, 0o755);
+    sandbox.write(
+      'kit/profiles/echo.json',
+      '\uFEFF{"type": "echo", "command": "executors/echo.mjs", "config": {"turns": 2, "api_key": "hunter2hunter2"},}',
+    );
+    sandbox.write(
+      'config/agents/echoer/agent.json',
+      '{"name": "echoer", "description": "Echoes", "tags": ["kit"], "demands": {"tags": ["echo"]}}',
+    );
+    sandbox.write('config/agents/echoer/agent.system-prompt.md', 'Echo.\r\n');
+    sandbox.write(
+      'config/agents/echoer/agent.mcp.json',
+      '{"mcpServers": {"docs": {"type": "http", "url": "http://127.0.0.1:1/${AGENT_SESSION_ID}"}}}',
+    );
+    const profiles = ['--profiles-dir', 'kit/profiles'];
+    const runner = sandbox.muster([
+      'runner',
+      ...profiles,
+      '--profile',
+      'echo',
+      '--tags',
+      'echo',
+      '--require-matching-tags',
+    ]);
+    try {
+      const [applied, listed, misspelt] = await Promise.all([
+        sandbox.muster(['apply', 'config/agents', '--project', 'kit']),
+        sandbox.muster(['runner', ...profiles, '--list-profiles']),
+        sandbox.muster(['runner', ...profiles, '--profile', 'ehco']),
+      ]);
+      expect(applied.stdout).toContain('Project kit: 1 created.');
+      expect(listed.stdout).toMatch(/echo +echo +executors\/echo.mjs\nclaude-code/);
+      expect(misspelt).toMatchObject({
+        exitCode: 2,
+        stderr: expect.stringContaining('Did you mean "echo"?'),
+      });
+      const listing = await until(async () =>
+        (await get('/runners')).runners.find(({ executor }) => executor.type === 'echo'),
+      );
+      expect(listing.executor).toEqual({
+        type: 'echo',
+        command: 'executors/echo.mjs',
+        config: { turns: 2, api_key: '***' },
+      });
+
+      const turn = async (type: string) => {
+        const run = await post('/runs', { type, prompt: 'Hi', agent_name: 'echoer', session_id: 'echoed' });
+        await until(async () => (await get(`/runs/${run.run_id}`)).completed_at);
+        return JSON.parse((await get('/sessions/echoed/result')).result);
+      };
+      expect(await turn('start_session')).toMatchObject({
+        schema_version: '2.1',
+        mode: 'start',
+        session_id: 'echoed',
+        prompt: 'Hi',
+        project_dir: sandbox.work,
+        executor_config: { turns: 2, api_key: '***' },
+        agent_blueprint: {
+          name: 'echoer',
+          system_prompt: 'Echo.',
+          tags: ['kit'],
+          mcp_servers: { docs: { url: 'http://127.0.0.1:1/echoed' } },
+        },
+        known: null,
+        foreign: 404,
+      });
+      expect(await turn('resume_session')).toMatchObject({ mode: 'resume', known: 'inner-1' });
+    } finally {
+      runner.kill('SIGINT');
+      await runner;
+    }
+  });
+
   it.concurrent("can be a plan's task", async () => {
     const runner = await join();
     await stack.client.createProject({ id: 'planned', name: 'Planned', knowledge: 'We ship on Fridays.' });
@@ -365,16 +462,21 @@ describe('a runner', () => {
     });
     await runner.start();
     const run = await runner.take();
+    await post(`/sessions/${run.session_id}/bind`, {
+      executor_session_id: 'x',
+      hostname: runner.tag,
+      executor_profile: 'coding',
+    });
 
     await until(
       async () => (await call('POST', '/runner/register', { ...runner.identity, tags: null })).status === 200,
     );
     expect(await listed(runner)).toMatchObject({ registered_at: before.registered_at, tags: [runner.tag] });
-    expect((await runner.take()).run_id).toBe(run.run_id);
+    expect(await runner.take()).toMatchObject({ run_id: run.run_id, type: 'resume_session' });
     const waiting = runner.next();
     expect((await call('DELETE', `/runners/${runner.id}`)).body.initiated_by).toBe('external');
     expect(await waiting).toEqual({ deregistered: true });
-    expect(await statusOf(run)).toBe('pending');
+    expect(await get(`/runs/${run.run_id}`)).toMatchObject({ runner_id: null });
     expect((await runner.poll()).status).toBe(401);
     expect((await call('DELETE', `/runners/${runner.id}?self=true`)).status).toBe(404);
   });
@@ -415,6 +517,39 @@ describe('a runner', () => {
     expect((await owner.as('POST', '/runs', { ...child, parent_session_id: null })).status).toBe(403);
     expect((await rival.as('DELETE', `/runners/${owner.id}?self=true`)).status).toBe(403);
   });
+});
+
+it('lets a runner with no token in through the proxy, and nobody else', async () => {
+  const { token } = await stack.client.createToken({ name: 'proxied', role: 'runner' });
+  const proxy = sandbox.muster(['runner-proxy'], { env: { MUSTER_TOKEN: token } });
+  try {
+    const url = String(await once(proxy.stdout, 'data'))
+      .trim()
+      .split('=')[1];
+    const statusAt = async (address: string, ...more: string[]) =>
+      (
+        await execa('curl', [
+          '-qs',
+          '--noproxy',
+          '*',
+          '-o',
+          '/dev/null',
+          '-w',
+          '%{http_code}',
+          ...more,
+          address,
+        ])
+      ).stdout;
+    const registration = JSON.stringify({ hostname: 'proxied', project_dir: '/p', executor_profile: 'p' });
+    expect(await statusAt(`${url}/runner/register`, '-d', registration)).toBe('200');
+    expect(await statusAt(`${new URL(url).origin}/health`)).toBe('401');
+    expect(await statusAt(`${url}/api/me`)).toBe('403');
+    expect(await statusAt(`${url}/health`, '-H', 'Origin: https://example.test')).toBe('403');
+    expect(await statusAt(`${url}/health`, '-H', 'Host: example.test:80')).toBe('403');
+  } finally {
+    proxy.kill('SIGTERM');
+  }
+  expect((await proxy).exitCode).toBe(0);
 });
 
 it('keeps blueprints, and answers bad input in its own shapes', async () => {

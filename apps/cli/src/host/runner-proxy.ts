@@ -45,7 +45,9 @@ export async function runnerProxy(
       'With an admin token, this runner can reach the work of others. Prefer one from "muster token create NAME --role runner".',
     );
 
-  const proxy = await openTokenProxy(connection, port).catch((error: unknown) => {
+  const leaving = new AbortController();
+  for (const signal of SIGNALS) process.on(signal, () => leaving.abort());
+  const proxy = await openTokenProxy(connection, port, leaving.signal).catch((error: unknown) => {
     throw new CliError(`Cannot listen on port ${port}: ${messageOf(error)}. Choose another.`, EXIT.badInput);
   });
   try {
@@ -56,7 +58,7 @@ export async function runnerProxy(
     if (json) printJson({ url: proxy.url });
     else print(`${URL_VARIABLE}=${proxy.url}`);
     say('Give the runner this URL, and keep it as secret as the token. Ctrl-C ends the proxy.');
-    await Promise.race(SIGNALS.map((signal) => once(process, signal)));
+    if (!leaving.signal.aborted) await once(leaving.signal, 'abort');
   } finally {
     await proxy.close();
   }

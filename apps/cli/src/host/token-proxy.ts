@@ -47,13 +47,13 @@ async function forward(
       failure = (error as Error).cause ?? error;
       if (!mayRepeat) return { status: 502, detail: `${url} did not answer: ${messageOf(failure)}` };
     }
+    await sleep(RETRY_MS);
     if (signal.aborted || Date.now() >= giveUpAt) {
       // Three failed polls end a runner, so an outage must look like a quiet time.
       return isPoll
         ? { status: 204, text: '' }
         : { status: 502, detail: `${url} did not answer: ${messageOf(failure)}` };
     }
-    await sleep(RETRY_MS);
   }
 }
 
@@ -61,7 +61,11 @@ async function forward(
  * Adds the token for a runner that cannot. Any user of the machine can reach a loopback port, so the URL ends in a
  * secret of its own.
  */
-export async function openTokenProxy(connection: Connection, port: number): Promise<LocalServer> {
+export async function openTokenProxy(
+  connection: Connection,
+  port: number,
+  leaving: AbortSignal,
+): Promise<LocalServer> {
   const prefix = Buffer.from(`/${randomBytes(24).toString('hex')}`);
   const server = await serveLocally(
     { port, maxBodyBytes: HTTP_RUNNER_LIMITS.eventBytes },
@@ -72,7 +76,9 @@ export async function openTokenProxy(connection: Connection, port: number): Prom
       const path = request.path.slice(prefix.length);
       if (!ROUTES.some(({ method, pattern }) => method === request.method && pattern.test(path)))
         return { status: 403, detail: 'This proxy passes on only what a runner and its executors ask.' };
-      return forward(connection, path, request);
+      // A runner that is told to leave waits for its open poll, and would start a run that it never reports on.
+      const signal = path === POLL_PATH ? AbortSignal.any([request.signal, leaving]) : request.signal;
+      return forward(connection, path, { ...request, signal });
     },
   );
   return { ...server, url: server.url + prefix.toString() };

@@ -10,6 +10,7 @@ import { HttpRunnersRepository } from './runners/http-runners.repository';
 import { PollsService } from './runners/polls.service';
 import { RegistryService } from './runners/registry.service';
 import { ReportsService } from './runners/reports.service';
+import { RunResults } from './runners/run-results';
 import { HttpRunnerSweeper } from './runners/sweeper';
 import { CallbacksRepository } from './sessions/callbacks.repository';
 import { EventsRepository } from './sessions/events.repository';
@@ -41,6 +42,7 @@ export const httpRunnersFeature: Feature = {
     ProjectChoice,
     RegistryService,
     ReportsService,
+    RunResults,
     TurnEnds,
     TurnStarts,
   ],

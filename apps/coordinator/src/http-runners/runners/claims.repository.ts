@@ -9,6 +9,9 @@ const IS_CURRENT = `(claim.fence = runs.fence AND claim.runner_id IS NOT DISTINC
 const CLAIMED =
   'SELECT FROM http_claims AS claim WHERE claim.runner_id = $1 AND run_id = runs.id AND claim.fence = runs.fence';
 
+/** Its executor has said `session_stop`, which is when its parent is told. */
+const IS_TURN_OVER = 'EXISTS (SELECT FROM http_runs WHERE id = run_id AND is_parent_told)';
+
 /** A runner that is sent a stop kills the process within 5 s. If it does not hold the run, it says nothing. */
 const STOP_SECONDS = 60;
 
@@ -17,6 +20,7 @@ export interface DueClaim {
   runId: string;
   isCurrent: boolean;
   isStopping: boolean;
+  isTurnOver: boolean;
   timeoutSeconds: number | null;
 }
 
@@ -55,9 +59,9 @@ export class ClaimsRepository {
     tx: Transaction,
     runnerId: string,
     runId: string,
-  ): Promise<(RunRow & { isClaimed: boolean; directory: string | null }) | undefined> {
-    const [run] = await tx.query<RunRow & { isClaimed: boolean; directory: string | null }>(
-      `SELECT ${RUN_COLUMNS}, EXISTS (${CLAIMED}) AS is_claimed, (SELECT project_dir FROM http_runs WHERE id = runs.id) AS directory
+  ): Promise<(RunRow & { isClaimed: boolean }) | undefined> {
+    const [run] = await tx.query<RunRow & { isClaimed: boolean }>(
+      `SELECT ${RUN_COLUMNS}, EXISTS (${CLAIMED}) AS is_claimed
        FROM runs WHERE id BETWEEN $2 AND $3`,
       [runnerId, ...uuidsOfRun(runId)],
     );
@@ -113,10 +117,27 @@ export class ClaimsRepository {
     );
   }
 
+  /** The report of a turn that is over comes within a second, or was lost. */
+  async awaitReport(tx: Transaction, runnerId: string, runId: string, seconds: number): Promise<void> {
+    await tx.query(
+      'UPDATE http_claims SET due_at = least(due_at, now() + make_interval(secs => $3)) WHERE runner_id = $1 AND run_id = $2',
+      [runnerId, runId, seconds],
+    );
+  }
+
+  async listUnreported(tx: Transaction, runnerId: string): Promise<string[]> {
+    const rows = await tx.query<{ runId: string }>(
+      `SELECT run_id FROM http_claims AS claim JOIN runs ON runs.id = run_id
+       WHERE claim.runner_id = $1 AND ${IS_CURRENT} AND ${IS_TURN_OVER}`,
+      [runnerId],
+    );
+    return rows.map(({ runId }) => runId);
+  }
+
   listDue(tx: Transaction, limit: number): Promise<DueClaim[]> {
     return tx.query(
       `SELECT claim.runner_id, run_id, ${IS_CURRENT} AS is_current, cancel_requested AS is_stopping,
-              request->'timeoutSeconds' AS timeout_seconds
+              ${IS_TURN_OVER} AS is_turn_over, request->'timeoutSeconds' AS timeout_seconds
        FROM http_claims AS claim JOIN runs ON runs.id = run_id WHERE due_at < now() ORDER BY due_at LIMIT $1`,
       [limit],
     );

@@ -74,14 +74,13 @@ export class HttpRunnersRepository {
     );
   }
 
-  /** False if a later poll has the room now. */
-  async closeRoom(tx: Transaction, id: string, pollId: string): Promise<boolean> {
-    const rows = await tx.query(
+  /** Unless a later poll has the room now. */
+  async closeRoom(tx: Transaction, id: string, pollId: string): Promise<void> {
+    await tx.query(
       `WITH ended AS (UPDATE http_runners SET poll_id = NULL WHERE id = $1 AND coalesce(poll_id, $2) = $2 RETURNING id)
-       UPDATE runners SET offer = offer || '{"slots": 0}' WHERE id = (SELECT id FROM ended) RETURNING 1`,
+       UPDATE runners SET offer = offer || '{"slots": 0}' WHERE id = (SELECT id FROM ended)`,
       [id, pollId],
     );
-    return rows.length > 0;
   }
 
   /** Those that have neither polled nor sent a heartbeat in this time. */

@@ -23,6 +23,12 @@ import { RegistryService } from './registry.service';
 type Poll = HttpInput<'pollHttpRunner'>;
 type PollOutput = HttpOutput<'pollHttpRunner'>;
 
+interface Claim {
+  lease: Lease;
+  runner: HttpRunnerRow;
+  hasBegun: boolean;
+}
+
 /** Null leaves it to the runner, which then works in its own folder. */
 function directoryOf(
   { directory, projectFolder = '.', agent }: Assignment,
@@ -52,7 +58,7 @@ export class PollsService {
     const next = await this.database.transaction((tx) => this.takeOrder(tx, poll));
     if (!('lease' in next)) return next;
     try {
-      return { answer: { run: await this.handOver(await this.leases.start(next.lease), next.runner) } };
+      return { answer: { run: await this.handOver(await this.leases.start(next.lease), next) } };
     } catch (error) {
       // It was cancelled meanwhile, and has ended, so it cannot be found again.
       if (hasErrorCode(error, 'stale_lease')) return this.poll(poll);
@@ -70,10 +76,7 @@ export class PollsService {
     });
   }
 
-  private async takeOrder(
-    tx: Transaction,
-    { pollId, ...address }: Poll,
-  ): Promise<PollOutput | { lease: Lease; runner: HttpRunnerRow }> {
+  private async takeOrder(tx: Transaction, { pollId, ...address }: Poll): Promise<PollOutput | Claim> {
     await tx.lock('matching');
     const runner = await this.registry.hearFrom(tx, address);
     const { id } = runner;
@@ -96,16 +99,18 @@ export class PollsService {
     const lease = { runId: run.id, fence: run.fence };
     await this.runners.closeRoom(tx, id, pollId);
     await this.claims.insert(tx, id, lease, pollId, run.request.timeoutSeconds ?? this.settings.RUN_TIMEOUT);
-    await this.openSession(tx, run, id);
-    return { lease, runner };
+    return { lease, runner, hasBegun: await this.openSession(tx, run, id) };
   }
 
-  /** A run that came by another way than `POST /runs` has no session of the protocol yet. */
+  /**
+   * A run that came by another way than `POST /runs` has no session of the protocol yet.
+   * Gives whether this runner has begun it under an earlier lease.
+   */
   private async openSession(
     tx: Transaction,
     run: RunRow & { request: RunOrder },
     runnerId: string,
-  ): Promise<void> {
+  ): Promise<boolean> {
     const { sessionId: uuid, projectId, agentId: agentName } = run;
     await this.sessions.insert(tx, {
       uuid,
@@ -114,11 +119,13 @@ export class PollsService {
       executionMode: 'sync',
       agentName,
     });
+    const before = await this.sessions.findByUuid(tx, uuid);
     await this.sessions.noteHome(tx, uuid, runnerId);
     if (run.request.lineage?.executorSessionId) await this.sessions.update(tx, uuid, { status: 'running' });
+    return run.fence > 1 && before?.home?.runnerId === runnerId && before.executorSessionId !== null;
   }
 
-  private handOver(assignment: Assignment, runner: HttpRunnerRow): Promise<HttpRun> {
+  private handOver(assignment: Assignment, { runner, hasBegun }: Claim): Promise<HttpRun> {
     const { runId, session, agent } = assignment;
     return this.database.transaction(async (tx) => {
       await this.runs.save(tx, {
@@ -133,7 +140,9 @@ export class PollsService {
       const row = (await this.runs.find(tx, httpIdOf('run', runId))) as HttpRunRow;
       // The protocol has no place for it but the prompt, and one that was posted must arrive as it was written.
       const briefing = row.isPosted || row.type === 'resume_session' ? '' : session?.briefing;
-      return toHttpRun({ ...row, prompt: [briefing, row.prompt].filter(Boolean).join('\n\n') });
+      // An executor refuses to start a session that it already has.
+      const type = hasBegun ? 'resume_session' : row.type;
+      return toHttpRun({ ...row, type, prompt: [briefing, row.prompt].filter(Boolean).join('\n\n') });
     });
   }
 }

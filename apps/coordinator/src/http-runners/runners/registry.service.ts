@@ -19,6 +19,7 @@ import { derivedRunnerId, shownRunnerId } from '../ids';
 import { type HttpRunnerSettings, leaseSecondsOf } from '../settings';
 import { ClaimsRepository } from './claims.repository';
 import { type HttpRunnerRow, HttpRunnersRepository } from './http-runners.repository';
+import { RunResults } from './run-results';
 
 type Registration = HttpInput<'registerHttpRunner'>;
 
@@ -54,6 +55,7 @@ export class RegistryService {
     private readonly database: Database,
     private readonly repository: HttpRunnersRepository,
     private readonly claims: ClaimsRepository,
+    private readonly results: RunResults,
     private readonly runners: RunnersService,
     private readonly matcher: Matcher,
     private readonly orders: RunnerOrders,
@@ -66,8 +68,11 @@ export class RegistryService {
     const id = runnerUuidOf(runner_id) as string;
     return this.changeFleet(async (tx) => {
       const before = await this.repository.find(tx, id);
-      if (before && !(this.isStale(before) && mayActOn(caller, before))) {
-        const message = `A runner with this host, folder and profile is already registered as ${runner_id}. Stop it, or use another folder or profile.`;
+      if (before && !(this.isStale(before) && (before.isLeaving || mayActOn(caller, before)))) {
+        const advice = this.isStale(before)
+          ? `It has another token. Release its id with DELETE /runners/${runner_id}.`
+          : 'Stop it, wait until it is stale, or use another folder or profile.';
+        const message = `A runner with this host, folder and profile is already registered as ${runner_id}. ${advice}`;
         return {
           duplicate: {
             error: 'duplicate_runner',
@@ -79,6 +84,7 @@ export class RegistryService {
           },
         };
       }
+      await this.results.keepFinishedWork(tx, id);
       // A new process knows nothing of the runs of the one before, so they go back to the queue.
       await this.runners.register(
         tx,
@@ -161,6 +167,7 @@ export class RegistryService {
 
   /** Its runs go back to the queue. Call it inside `Matcher.matchAfter`. */
   async remove(tx: Transaction, id: string, options: { handedBack: boolean }): Promise<void> {
+    await this.results.keepFinishedWork(tx, id);
     await this.repository.remove(tx, id);
     await this.runners.dismiss(tx, id, options);
   }

@@ -1,24 +1,24 @@
-import {
-  type FinalOutcome,
-  type HttpInput,
-  LIMITS,
-  MusterError,
-  reaches,
-  tailOf,
-  headOf,
-} from '@muster/contracts';
+import { type HttpInput, LIMITS, MusterError, reaches, tailOf } from '@muster/contracts';
 import { SETTINGS, type Transaction } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
-import { RunLifecycle } from '../../runs/run-lifecycle';
-import type { RunRow } from '../../runs/run-row';
-import { EventsRepository } from '../sessions/events.repository';
-import { HttpSessionsRepository } from '../sessions/http-sessions.repository';
 import { type HttpRunnerSettings, leaseSecondsOf } from '../settings';
 import { ClaimsRepository } from './claims.repository';
 import { RegistryService } from './registry.service';
+import { type Ended, RunResults } from './run-results';
 
 type Address = HttpInput<'reportHttpRunStarted'>;
 type Report = { verb: 'started' | 'completed' | 'stopped' } | { verb: 'failed'; error: string };
+
+function endingOf(report: Report, isStopping: boolean): Ended {
+  if (report.verb === 'completed') return { status: 'completed' };
+  // The runner's watcher can see a process die before it knows that it was stopped.
+  if (report.verb !== 'failed' || isStopping) return { status: 'cancelled' };
+  const message = tailOf(
+    report.error.trim() || 'The runner reported a failure, and no cause.',
+    LIMITS.summary,
+  );
+  return { status: 'failed', failure: { reason: 'executor_error', message } };
+}
 
 /** A report names only a run and a runner, so that pair is the fence: it counts if the runner has the current claim. */
 @Injectable()
@@ -26,9 +26,7 @@ export class ReportsService {
   constructor(
     private readonly registry: RegistryService,
     private readonly claims: ClaimsRepository,
-    private readonly sessions: HttpSessionsRepository,
-    private readonly events: EventsRepository,
-    private readonly lifecycle: RunLifecycle,
+    private readonly results: RunResults,
     @Inject(SETTINGS) private readonly settings: HttpRunnerSettings,
   ) {}
 
@@ -42,7 +40,7 @@ export class ReportsService {
   }
 
   private async apply(tx: Transaction, address: Address, report: Report): Promise<boolean> {
-    const { id, offer } = await this.registry.hearFrom(tx, address);
+    const { id } = await this.registry.hearFrom(tx, address);
     const run = await this.claims.findReported(tx, id, address.run_id);
     if (!run || !reaches(address.caller, run.projectId))
       throw new MusterError('not_found', `There is no run "${address.run_id}".`);
@@ -54,29 +52,7 @@ export class ReportsService {
     if (!run.isClaimed || report.verb === 'started') return run.isClaimed;
 
     await this.claims.remove(tx, id, run.id);
-    const place = { hostname: offer.hostname, directory: run.directory ?? offer.projectDir };
-    await this.lifecycle.finish(tx, [
-      { runId: run.id, outcome: await this.outcomeOf(tx, run, report), place },
-    ]);
+    await this.results.finish(tx, run.id, endingOf(report, run.cancelRequested));
     return true;
-  }
-
-  private async outcomeOf(tx: Transaction, run: RunRow, report: Report): Promise<FinalOutcome> {
-    const session = await this.sessions.findByUuid(tx, run.sessionId);
-    const answer = await this.events.findAnswer(tx, run.sessionId, run.id);
-    const result = {
-      summary: headOf(answer ?? '', LIMITS.summary),
-      // With this, `muster resume` goes back to the same runner, and goes on with the session there.
-      executorSessionId:
-        session?.executorSessionId ?? (report.verb === 'completed' ? session?.id : undefined),
-    };
-    if (report.verb === 'completed') return { status: 'completed', result };
-    // The runner's watcher can see a process die before it knows that it was stopped.
-    if (report.verb !== 'failed' || run.cancelRequested) return { status: 'cancelled', result };
-    const message = tailOf(
-      report.error.trim() || 'The runner reported a failure, and no cause.',
-      LIMITS.summary,
-    );
-    return { status: 'failed', failure: { reason: 'executor_error', message }, result };
   }
 }

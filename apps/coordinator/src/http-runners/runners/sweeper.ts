@@ -8,14 +8,22 @@ import { RunLifecycle } from '../../runs/run-lifecycle';
 import type { Ending } from '../../runs/run-row';
 import type { CoordinatorSettings } from '../../settings';
 import { HttpRunsRepository } from '../sessions/http-runs.repository';
-import { ClaimsRepository } from './claims.repository';
+import { ClaimsRepository, type DueClaim } from './claims.repository';
 import { HttpRunnersRepository } from './http-runners.repository';
 import { RegistryService } from './registry.service';
+import { type Ended, RunResults } from './run-results';
 
 const INTERVAL_MS = 1000;
 /** A longer time between two passes is an outage, or a machine that slept. */
 const MAX_GAP_MS = 15_000;
 const BATCH_SIZE = 200;
+
+function endingOf({ isStopping, isTurnOver, timeoutSeconds }: DueClaim, defaultSeconds: number): Ended {
+  if (isStopping) return { status: 'cancelled' };
+  if (isTurnOver) return { status: 'completed' };
+  const message = `It timed out: its runner did not report its end within ${timeoutSeconds ?? defaultSeconds} s.`;
+  return { status: 'failed', failure: { reason: 'timeout', message } };
+}
 
 /** Keeps the protocol's times: deadlines, the no-match timeout, and the removal of silent runners. */
 @Injectable()
@@ -26,6 +34,7 @@ export class HttpRunnerSweeper implements OnApplicationBootstrap {
     private readonly runners: HttpRunnersRepository,
     private readonly claims: ClaimsRepository,
     private readonly runs: HttpRunsRepository,
+    private readonly results: RunResults,
     private readonly lifecycle: RunLifecycle,
     private readonly matcher: Matcher,
     private readonly orders: RunnerOrders,
@@ -57,34 +66,27 @@ export class HttpRunnerSweeper implements OnApplicationBootstrap {
     return this.registry.changeFleet(async (tx) => {
       const silent = await this.runners.listSilent(tx, this.settings.RUNNER_REMOVE_THRESHOLD, BATCH_SIZE);
       for (const id of silent) await this.registry.remove(tx, id, { handedBack: false });
-      const endings = [...(await this.overdue(tx)), ...(await this.unmatched(tx))];
-      await this.lifecycle.finish(tx, endings);
-      return { runners: silent.length, runs: endings.length };
+      const overdue = await this.endOverdue(tx);
+      const unmatched = await this.unmatched(tx);
+      await this.lifecycle.finish(tx, unmatched);
+      return { runners: silent.length, runs: overdue + unmatched.length };
     });
   }
 
   /** Such a runner never ends a run by itself, so the run ends here and the runner is told to stop its process. */
-  private async overdue(tx: Transaction): Promise<Ending[]> {
-    const endings: Ending[] = [];
-    for (const { runnerId, runId, isCurrent, isStopping, timeoutSeconds } of await this.claims.listDue(
-      tx,
-      BATCH_SIZE,
-    )) {
-      if (!isCurrent) {
+  private async endOverdue(tx: Transaction): Promise<number> {
+    const due = await this.claims.listDue(tx, BATCH_SIZE);
+    for (const claim of due) {
+      const { runnerId, runId } = claim;
+      if (claim.isCurrent) {
+        await this.claims.awaitStop(tx, runnerId, runId, this.settings.RUNNER_REMOVE_THRESHOLD);
+        await this.results.finish(tx, runId, endingOf(claim, this.settings.RUN_TIMEOUT));
+        this.orders.push(tx, runnerId, {});
+      } else {
         await this.claims.remove(tx, runnerId, runId);
-        continue;
       }
-      await this.claims.awaitStop(tx, runnerId, runId, this.settings.RUNNER_REMOVE_THRESHOLD);
-      this.orders.push(tx, runnerId, {});
-      const message = `It timed out: its runner did not report its end within ${timeoutSeconds ?? this.settings.RUN_TIMEOUT} s.`;
-      endings.push({
-        runId,
-        outcome: isStopping
-          ? { status: 'cancelled' }
-          : { status: 'failed', failure: { reason: 'timeout', message } },
-      });
     }
-    return endings;
+    return due.filter(({ isCurrent }) => isCurrent).length;
   }
 
   /** A run that a runner suits, and that only waits its turn, is left alone. */

@@ -109,8 +109,11 @@ export class EventsService {
     const eventId = await this.repository.insert(tx, session.uuid, run?.id, event);
     const isStopped = session.status === 'stopping' || session.status === 'stopped';
     // An event that comes after its run's end cannot change how that ended.
-    if (event.event_type === 'session_stop' && !run?.finishedAt && !isStopped)
+    if (event.event_type === 'session_stop' && !run?.finishedAt && !isStopped) {
       await this.turns.end(tx, session, { runId: run?.id, status: 'finished' });
+      if (run?.runnerId)
+        await this.claims.awaitReport(tx, run.runnerId, run.id, leaseSecondsOf(this.settings) / 2);
+    }
 
     const contents = entriesOf(event, `event-${eventId}`).flatMap(inPieces);
     if (!run || run.fence === 0 || contents.length === 0) return { transcript: null };
