@@ -1,11 +1,19 @@
 import { Bus, request } from '@muster/bus';
-import { LIMITS, internalOperations, MusterError, operations, type RoutedOperation } from '@muster/contracts';
+import {
+  type Caller,
+  LIMITS,
+  internalOperations,
+  MusterError,
+  operations,
+  type RoutedOperation,
+} from '@muster/contracts';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
 import { Access } from '../tokens/access';
 import { askWithin } from './narrow';
 import { openApiDocument } from './openapi';
+import { requireOwnRepository } from './own-repository';
 import { idempotencyKeyOf, inputOf, parseBody } from './request-input';
 
 const MAX_REMEMBERED_PROJECTS = 10_000;
@@ -60,7 +68,8 @@ export class ApiRoutes implements OnModuleInit {
     this.access.note(httpRequest, { fields });
 
     const { projectId, runId } = params;
-    if (projectId !== undefined) await this.requireProject(operation, projectId);
+    if (projectId !== undefined && operation.method === 'GET') await this.requireProject(projectId);
+    else if (projectId !== undefined) await this.requireWritable(operation, projectId, caller, input);
     if (projectId && runId && operation.service === 'history')
       await request(this.bus, operations.getRun, { projectId, runId });
 
@@ -80,17 +89,25 @@ export class ApiRoutes implements OnModuleInit {
   }
 
   /** Only the coordinator knows which projects and runs exist; the other services would answer with an empty list. */
-  private async requireProject({ method, name }: RoutedOperation, projectId: string): Promise<void> {
-    const needsActive = method !== 'GET' && name !== operations.updateProject.name;
-    if (!needsActive && this.knownProjects.has(projectId)) return;
-    const { status } = await request(this.bus, internalOperations.readProject, { projectId });
+  private async requireProject(projectId: string): Promise<void> {
+    if (this.knownProjects.has(projectId)) return;
+    await request(this.bus, internalOperations.readProject, { projectId });
     if (this.knownProjects.size >= MAX_REMEMBERED_PROJECTS) this.knownProjects.clear();
     this.knownProjects.add(projectId);
-    if (needsActive && status === 'archived') {
-      throw new MusterError(
-        'invalid_state',
-        `The project "${projectId}" is archived, so it is read-only. To make it active again, send {"status": "active"} to PATCH /api/projects/${projectId}.`,
-      );
-    }
+  }
+
+  private async requireWritable(
+    { name }: RoutedOperation,
+    projectId: string,
+    caller: Caller,
+    input: object,
+  ): Promise<void> {
+    const { status, gitConfig } = await request(this.bus, internalOperations.readProject, { projectId });
+    requireOwnRepository(caller, gitConfig, input);
+    if (status !== 'archived' || name === operations.updateProject.name) return;
+    throw new MusterError(
+      'invalid_state',
+      `The project "${projectId}" is archived, so it is read-only. To make it active again, send {"status": "active"} to PATCH /api/projects/${projectId}.`,
+    );
   }
 }
