@@ -98,6 +98,8 @@ describe('documents', () => {
     for (const name of ['a', 'b', 'c']) await ingest(name, 'The service starts. The service stops.');
     await ingest('rare', 'A heron stands.');
     expect((await search('service heron'))[0]).toMatchObject({ name: 'rare', missing: ['service'] });
+    expect(await search('where is the heron')).toMatchObject([{ name: 'rare', missing: [] }]);
+    expect(await search('the')).toHaveLength(3);
     await ingest('both', 'A heron watches the service.');
     expect((await search('service heron')).map(({ name }) => name)).toEqual(['both']);
     const paged = await allItems((cursor) =>

@@ -1,5 +1,5 @@
 import type { MusterClient } from '@muster/client';
-import { type ChatMessage, HUMAN } from '@muster/contracts';
+import { type ChatMessage } from '@muster/contracts';
 import { chosenProject } from '../apply/chosen-project';
 import { findRun } from '../inspect/find-run';
 import { withStack } from '../support/connect';
@@ -50,11 +50,14 @@ export async function send(words: string[], flags: SendFlags): Promise<void> {
   );
 }
 
-function printMessage({ sender, recipient, role, body, status, createdAt }: ChatMessage): void {
+function printMessage(
+  { sender, recipient, role, body, status, createdAt }: ChatMessage,
+  isNew = false,
+): void {
   const time = new Date(createdAt).toLocaleString('sv-SE');
   const from = role === 'user' ? `${oneLine(sender)} (a person)` : oneLine(sender);
   const fate = {
-    queued: ' · not read yet',
+    queued: isNew ? '' : ' · not read yet',
     held: ' · held: see "muster approvals"',
     stored: '',
     delivered: '',
@@ -77,7 +80,7 @@ async function follow(
   let shown: Promise<Set<string>> | undefined;
   const onConnect = (): void => {
     shown ??= readLatest().then((messages) => {
-      messages.forEach(printMessage);
+      for (const message of messages) printMessage(message);
       return new Set(messages.map(({ id }) => id));
     });
     shown.catch(() => left.abort());
@@ -85,8 +88,7 @@ async function follow(
   for await (const event of client.events({ projectId }, { signal: left.signal, onConnect })) {
     if (event.type !== 'chat_message' || (await shown)?.has(event.data.id)) continue;
     const { sender, recipient } = event.data;
-    if (agentId === undefined || sender === agentId || recipient === agentId)
-      printMessage({ ...event.data, status: event.data.status === 'held' ? 'held' : 'stored' });
+    if (agentId === undefined || sender === agentId || recipient === agentId) printMessage(event.data, true);
   }
   await shown;
 }
@@ -103,10 +105,10 @@ export async function showMessages(agentId: string | undefined, flags: MessagesF
     const items = await readLatest();
     if (flags.json) return printJson({ items });
     if (flags.follow) return follow(client, projectId, agentId, readLatest);
-    items.forEach(printMessage);
+    for (const message of items) printMessage(message);
     if (items.length === 0)
       say(
-        `No messages${agentId && agentId !== HUMAN ? ` of ${agentId}` : ''} in ${projectId}. Send one with "muster send AGENT MESSAGE${projectFlag(projectId)}".`,
+        `No messages${agentId ? ` of ${agentId}` : ''} in ${projectId}. Send one with "muster send AGENT MESSAGE${projectFlag(projectId)}".`,
       );
   });
 }

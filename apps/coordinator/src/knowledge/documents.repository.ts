@@ -10,6 +10,8 @@ export interface HitRow extends Passage {
   documentId: string;
   name: string;
   score: number;
+  /** The places in the query of the terms that counted. */
+  sought: number[];
   /** The terms that it has, by their place in the query. */
   found: { number: number; stem: string | null }[];
 }
@@ -112,18 +114,19 @@ export class DocumentsRepository {
 
   /**
    * Passages with every term or, if there is none, with any. `ts_rank` knows how often a passage has a term, but
-   * not how rare the term is, so each is weighed by that as in BM25.
+   * not how rare the term is, so each is weighed by that as in BM25. Fillers count only if there is nothing else.
    */
   search(projectId: string, terms: Term[], offset: number, limit: number): Promise<HitRow[]> {
     return this.database.query<HitRow>(
-      `WITH terms AS MATERIALIZED (${termRows('$2')}),
+      `WITH asked AS (${termRows('$2')}),
+       terms AS MATERIALIZED (SELECT * FROM asked WHERE NOT is_filler OR (SELECT bool_and(is_filler) FROM asked)),
        matches AS (
          SELECT document_id, start, number, stem, ts_rank(words, query) AS rank,
                 count(*) OVER (PARTITION BY number) AS spread
          FROM terms JOIN document_passages ON words @@ query AND project_id = $1
        ), size AS (SELECT sum(length / ${PASSAGE_LENGTH} + 1) AS passages FROM documents WHERE project_id = $1),
        scored AS (
-         SELECT document_id, start, count(*) = json_array_length($2) AS has_all,
+         SELECT document_id, start, count(*) = (SELECT count(*) FROM terms) AS has_all,
                 sum((0.1 + rank) * ln(1 + passages::float8 / spread) ORDER BY number) AS score,
                 json_agg(json_build_object('number', number, 'stem', stem)) AS found
          FROM matches, size GROUP BY document_id, start
@@ -131,7 +134,7 @@ export class DocumentsRepository {
          SELECT * FROM scored WHERE has_all OR NOT EXISTS (SELECT FROM scored WHERE has_all)
          ORDER BY score DESC, document_id, start OFFSET $3 LIMIT $4
        )
-       SELECT document_id, name, start, line, text, score, found
+       SELECT document_id, name, start, line, text, score, found, ARRAY(SELECT number FROM terms) AS sought
        FROM best JOIN document_passages USING (document_id, start) JOIN documents ON id = document_id
        ORDER BY score DESC, document_id, start`,
       [projectId, JSON.stringify(terms), offset, limit],

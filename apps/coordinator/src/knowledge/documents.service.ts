@@ -22,10 +22,15 @@ function noSuchDocument(id: string): MusterError {
   return new MusterError('not_found', `The project has no document ${id}.`);
 }
 
-function toHit({ documentId, name, start, line, text, score, found }: HitRow, terms: Term[]): DocumentHit {
+function toHit(
+  { documentId, name, start, line, text, score, found, sought }: HitRow,
+  terms: Term[],
+): DocumentHit {
   const matches = found.map(({ number, stem }) => ({ words: terms[number]?.words ?? [], stem }));
   const place = bestPlace(text, matches);
-  const missing = terms.filter((_term, at) => !found.some(({ number }) => number === at));
+  const missing = terms.filter(
+    (_term, at) => sought.includes(at) && !found.some(({ number }) => number === at),
+  );
   return {
     documentId,
     name,

@@ -26,11 +26,12 @@ export function vectorOf(words: string): string {
   return `(to_tsvector('simple', ${words}) || to_tsvector('english', ${words}))`;
 }
 
-/** SQL for the terms in a JSON parameter, as rows of `number` (from 0), `query` and `stem`. */
+/** SQL for the terms in a JSON parameter, as rows of `number` (from 0), `query`, `stem` and `is_filler`, as "the" is. */
 export function termRows(parameter: string): string {
   return `SELECT number::integer - 1 AS number,
                  to_tsquery('simple', term->>'tsquery') || plainto_tsquery('english', term->>'inflected') AS query,
-                 (ts_lexize('english_stem', term->>'inflected'))[1] AS stem
+                 (ts_lexize('english_stem', term->>'inflected'))[1] AS stem,
+                 term->>'inflected' <> '' AND ts_lexize('english_stem', term->>'inflected') = '{}' AS is_filler
           FROM json_array_elements(${parameter}) WITH ORDINALITY AS given (term, number)`;
 }
 
