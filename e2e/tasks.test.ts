@@ -124,9 +124,12 @@ describe('the pool', () => {
   test("with a repository, work lands on the pool's branch, which is made again if it is deleted", async () => {
     const repo = await useRepository();
     for (const file of ['a.txt', 'b.txt']) {
-      const task = await until(await add({ command: `echo x > ${file}`, verify: `test -f ${file}` }), {
-        status: 'completed',
-      });
+      const task = await until(
+        await add({ setup: 'echo x > made', command: `cp made ${file}`, verify: `test -f ${file}` }),
+        {
+          status: 'completed',
+        },
+      );
       expect(task).toMatchObject({ verified: true, result: { filesCreated: [file] } });
       expect(await git(repo, 'ls-tree', '--name-only', task.branch!)).toBe(file);
       await git(repo, 'branch', '-D', task.branch!);

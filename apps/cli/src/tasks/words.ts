@@ -8,6 +8,7 @@ export function noteOn({ status, error, waitingFor, claimedBy, stage, dependsOn 
   if (waitingFor) return oneLine(status === 'blocked' ? waitingFor : `Waits for: ${waitingFor}`);
   if (status === 'blocked')
     return dependsOn.length > 0 ? oneLine(`after ${dependsOn.slice(0, 8).join(', ')}`) : '';
+  if (status === 'available' && stage) return 'It is queued for a runner.';
   if (stage === 'verify') return 'Its checks are under way.';
   return stage === 'merge' ? 'It is being merged.' : '';
 }

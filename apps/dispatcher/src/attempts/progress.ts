@@ -16,6 +16,7 @@ export interface Progress extends Pick<
   Task,
   | 'status'
   | 'attempts'
+  | 'stage'
   | 'waitingFor'
   | 'runId'
   | 'stageRunId'
@@ -29,7 +30,6 @@ export interface Progress extends Pick<
   | 'claimedAt'
   | 'isAttached'
 > {
-  stage: Stage | 'approval' | null;
   /** What sets it going once it is unblocked. One that was assigned by hand is in progress from then on. */
   starts: 'by-itself' | 'as-assigned' | 'when-taken';
   /** It waits to be claimed or assigned, and for nothing else. */

@@ -12,13 +12,13 @@ import { defaultKeyOf, type TaskRecord, type TaskSpec } from './task-record';
 
 export type Addition = ParsedInputOf<typeof internalOperations.storeTasks>;
 
-function homeOf(
-  { projectId, origin, repository }: Addition,
-  parent: TaskRecord | undefined,
-): TaskSpec['home'] {
+function homeOf(addition: Addition, parent: TaskRecord | undefined): TaskSpec['home'] {
+  const above = parent?.spec.home;
+  const { projectId, repository, origin = above?.origin } = addition;
+  const { setup = above?.repository?.setup ?? [], copy = above?.repository?.copy ?? [] } = addition;
   return {
-    origin: origin ?? parent?.spec.home?.origin,
-    repository: repository && { ...repository, branch: poolBranchOf(projectId), setup: [], copy: [] },
+    origin,
+    repository: repository && { ...repository, branch: poolBranchOf(projectId), setup, copy },
   };
 }
 

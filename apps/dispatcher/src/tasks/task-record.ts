@@ -49,25 +49,36 @@ export function settingsOf({ settings }: PlanRecord, { spec }: TaskRecord): Plan
 }
 
 /** Field by field, so that the dispatcher's bookkeeping, and a claim's id with it, stays here. */
-export function toTask({
-  id,
-  projectId,
-  planId,
-  key,
-  kind,
-  outline,
-  progress,
-  version,
-  createdAt,
-}: ShownTask): Task {
-  const { status, attempts, stage, waitingFor, runId, stageRunId, verified, result, error } = progress;
-  const { assignedTo, claimedBy, claimedAt, claim, isPooled, isAttached, startedAt, completedAt } = progress;
+export function toTask(task: ShownTask): Task {
+  const { id, projectId, planId, key, kind, outline, progress, version, createdAt } = task;
+  const { assignedTo } = progress;
   return {
-    ...{ id, projectId, planId: planId === poolIdOf(projectId) ? null : planId, key, kind, ...outline },
-    stage: stage === 'approval' ? null : stage,
-    ...{ status, attempts, waitingFor, runId, stageRunId, verified, result, error },
-    ...{ assignedTo, assignee: assignedTo, agent: assignedTo, isAvailable: isPooled && !assignedTo },
-    ...{ claimedBy, claimedAt, claimExpiresAt: claim?.expiresAt ?? null, isAttached },
-    ...{ version, createdAt, startedAt, completedAt },
+    id,
+    projectId,
+    planId: planId === poolIdOf(projectId) ? null : planId,
+    key,
+    kind,
+    ...outline,
+    status: progress.status,
+    assignedTo,
+    assignee: assignedTo,
+    agent: assignedTo,
+    isAvailable: progress.isPooled && !assignedTo,
+    claimedBy: progress.claimedBy,
+    claimedAt: progress.claimedAt,
+    claimExpiresAt: progress.claim?.expiresAt ?? null,
+    isAttached: progress.isAttached,
+    attempts: progress.attempts,
+    stage: progress.stage,
+    waitingFor: progress.waitingFor,
+    runId: progress.runId,
+    stageRunId: progress.stageRunId,
+    verified: progress.verified,
+    result: progress.result,
+    error: progress.error,
+    version,
+    createdAt,
+    startedAt: progress.startedAt,
+    completedAt: progress.completedAt,
   };
 }

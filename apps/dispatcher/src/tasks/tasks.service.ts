@@ -48,6 +48,10 @@ export class TasksService {
           'The plan has ended, so no task can be added to it. Add the task to the pool instead.';
         throw new MusterError('invalid_state', message);
       }
+      if (!isPool(plan) && (addition.setup ?? addition.copy)) {
+        const message = "A plan's task uses the plan's own setup and copy. Leave these out.";
+        throw MusterError.fromFaults([{ path: 'setup', message }]);
+      }
       return this.graph.add(tx, plan, addition, parent);
     });
     return this.shown.find(this.database, addition.projectId, ids);

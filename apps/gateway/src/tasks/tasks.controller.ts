@@ -18,9 +18,9 @@ export class TasksController {
 
   @Handles(operations.createTask)
   async create(input: Input<'createTask'>, { idempotencyKey }: RequestContext): Promise<TaskDetail> {
-    const { projectId, planId, parentTaskId, origin, ...task } = input;
+    const { projectId, planId, parentTaskId, origin, setup, copy, ...task } = input;
     const [added] = await this.pool.add(
-      { projectId, planId, parentTaskId, origin, tasks: [task] },
+      { projectId, planId, parentTaskId, origin, setup, copy, tasks: [task] },
       idempotencyKey,
     );
     return added as TaskDetail;

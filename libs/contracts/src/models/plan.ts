@@ -21,7 +21,8 @@ export function isFinished(status: TaskStatus | PlanStatus): boolean {
   return status === 'completed' || status === 'failed' || status === 'cancelled';
 }
 
-export const STAGES = ['branch', 'execute', 'verify', 'merge'] as const;
+/** Each is a run, except `approval`, in which the task waits for a person. */
+export const STAGES = ['approval', 'branch', 'execute', 'verify', 'merge'] as const;
 export type Stage = (typeof STAGES)[number];
 
 /** `branch` makes the plan's branch, `checkpoint` runs the plan's own checks, and `repair` mends a red one. */

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { oneOrMany, originSchema, pathSchema, slugSchema, textSchema, uuidSchema } from './common';
 import { type TaskStatus, taskSchema } from './plan';
-import { planTaskSchema, taskKeySchema } from './plan-file';
+import { planTaskSchema, projectFileSchema, taskKeySchema } from './plan-file';
 import { objectIdSchema } from './repository';
 
 export const TASK_LIMITS = {
@@ -79,6 +79,12 @@ export const taskPlacementSchema = z.object({
   planId: uuidSchema.optional().describe('A plan that has not ended. Its final checks wait for the task.'),
   parentTaskId: uuidSchema.nullish().describe('It finishes after this task, which joins its plan or pool.'),
   origin: originSchema.optional().describe('Without a repository, the machine and folder to work in.'),
+  setup: projectFileSchema.shape.setup.describe(
+    "In the pool: commands that prepare its worktree. Default: its parent's.",
+  ),
+  copy: projectFileSchema.shape.copy.describe(
+    "In the pool: untracked files to copy into it. Default: its parent's.",
+  ),
 });
 
 export const taskDetailSchema = taskSchema.extend({

@@ -41,8 +41,7 @@ async function resumeClaudeCode(
     await mkdir(dirname(fileIn(name)), { recursive: true, mode: 0o700 });
     await copyFile(source, fileIn(name));
   }
-  const note = `The task's files are now in ${folder}. Use that folder in place of any named earlier.`;
-  return [program, '--resume', sessionId, '--append-system-prompt', note];
+  return [program, '--resume', sessionId];
 }
 
 async function resumeCodex(
