@@ -7,11 +7,13 @@ import { addInspectCommands } from './inspect/commands';
 import { addKnowledgeCommands } from './knowledge/commands';
 import { addPlanCommands } from './plans/commands';
 import { addRepositoryCommands } from './repository/commands';
+import { addScheduleCommands } from './schedules/commands';
 import { addSessionCommands } from './sessions/commands';
 import { addStackCommands } from './stack/commands';
 import { EXIT } from './support/exit';
 import { addTaskCommands } from './tasks/commands';
 import { addTeamCommands } from './team/commands';
+import { addTriggerCommands } from './triggers/commands';
 
 async function main(): Promise<void> {
   const program = new Command('muster')
@@ -24,6 +26,8 @@ async function main(): Promise<void> {
   addInspectCommands(program);
   addTaskCommands(program);
   addTeamCommands(program);
+  addScheduleCommands(program);
+  addTriggerCommands(program);
   addKnowledgeCommands(program);
   addCredentialCommands(program);
   addAccessCommands(program);

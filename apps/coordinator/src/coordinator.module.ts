@@ -2,6 +2,7 @@ import { moduleOf } from '@muster/platform';
 import { Module } from '@nestjs/common';
 import { agentsFeature } from './agents/feature';
 import { approvalsFeature } from './approvals/feature';
+import { capacityFeature } from './capacity/feature';
 import { credentialsFeature } from './credentials/feature';
 import { httpRunnersFeature } from './http-runners/feature';
 import { knowledgeFeature } from './knowledge/feature';
@@ -19,6 +20,7 @@ import { teamFeature } from './team/feature';
 export const features = [
   agentsFeature,
   approvalsFeature,
+  capacityFeature,
   credentialsFeature,
   httpRunnersFeature,
   knowledgeFeature,

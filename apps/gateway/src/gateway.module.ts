@@ -9,10 +9,12 @@ import { mcpFeature } from './mcp/feature';
 import { plansFeature } from './plans/feature';
 import { publishingFeature } from './publishing/feature';
 import { runnersFeature } from './runners/feature';
+import { schedulesFeature } from './schedules/feature';
 import { tasksFeature } from './tasks/feature';
 import { teamFeature } from './team/feature';
 import { tokensFeature } from './tokens/feature';
 import { transcriptsFeature } from './transcripts/feature';
+import { triggersFeature } from './triggers/feature';
 
 export const features = [
   feedFeature,
@@ -24,10 +26,12 @@ export const features = [
   plansFeature,
   publishingFeature,
   runnersFeature,
+  schedulesFeature,
   tasksFeature,
   teamFeature,
   tokensFeature,
   transcriptsFeature,
+  triggersFeature,
 ];
 
 @Module(moduleOf(features))

@@ -1,11 +1,11 @@
-import type { ServiceDefinition } from '@muster/platform';
-import { SchedulerModule } from './scheduler.module';
+import { migrationsOf, type ServiceDefinition } from '@muster/platform';
+import { features, SchedulerModule } from './scheduler.module';
 import { SchedulerTables } from './migrations/scheduler-tables';
 import { schedulerSettings } from './settings';
 
 export const scheduler: ServiceDefinition = {
   name: 'scheduler',
   module: SchedulerModule,
-  migrations: [SchedulerTables],
+  migrations: [SchedulerTables, ...migrationsOf(features)],
   settings: schedulerSettings,
 };

@@ -1,11 +1,12 @@
+import { moduleOf } from '@muster/platform';
 import { Module } from '@nestjs/common';
-import { AlarmClock } from './timers/alarm-clock';
-import { TimersController } from './timers/timers.controller';
-import { TimersRepository } from './timers/timers.repository';
-import { TimersService } from './timers/timers.service';
+import { launchesFeature } from './launches/feature';
+import { schedulesFeature } from './schedules/feature';
+import { timersFeature } from './timers/feature';
+import { triggersFeature } from './triggers/feature';
+import { webhooksFeature } from './webhooks/feature';
 
-@Module({
-  controllers: [TimersController],
-  providers: [AlarmClock, TimersRepository, TimersService],
-})
+export const features = [launchesFeature, schedulesFeature, timersFeature, triggersFeature, webhooksFeature];
+
+@Module(moduleOf(features))
 export class SchedulerModule {}

@@ -2,11 +2,9 @@ import { type Agent, type Assignment, authorityOf, type McpServers } from '@must
 import type { StartedRun } from './leases.repository';
 
 /** What only a prompt is given. */
-export interface AgentSupplies {
+interface AgentSupplies {
   token: string;
   mcpServers: McpServers;
-  /** As it is defined now. */
-  agent: Agent | undefined;
   briefing: string;
 }
 
@@ -20,9 +18,12 @@ function environmentOf({ request, project }: StartedRun, agent: Agent | undefine
 }
 
 /** A run as its runner gets it, without what served only to schedule it. */
-export function toAssignment(run: StartedRun, supplies: AgentSupplies | undefined): Assignment {
+export function toAssignment(
+  run: StartedRun,
+  agent: Agent | undefined,
+  supplies?: AgentSupplies,
+): Assignment {
   const { projectId, work, labels, origin, directory, workspace, lineage, timeoutSeconds } = run.request;
-  const agent = supplies?.agent;
   return {
     runId: run.id,
     fence: run.fence,

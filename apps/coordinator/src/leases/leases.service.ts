@@ -2,6 +2,7 @@ import { type Assignment, type Lease, type RunCaller, type RunnerInput } from '@
 import { Database, hashToken, Outbox, SETTINGS, type Transaction } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
+import { Standings } from '../approvals/standings';
 import { McpServersRepository } from '../manifests/mcp-servers.repository';
 import { Matcher } from '../matching/matcher';
 import { RunnerOrders } from '../matching/runner-orders';
@@ -29,6 +30,7 @@ export class LeasesService {
     private readonly matcher: Matcher,
     private readonly orders: RunnerOrders,
     private readonly projects: ProjectsService,
+    private readonly standings: Standings,
     private readonly briefings: Briefings,
     private readonly outbox: Outbox,
     @Inject(SETTINGS) private readonly settings: CoordinatorSettings,
@@ -41,9 +43,11 @@ export class LeasesService {
       const run = underLease(lease, await this.repository.start(tx, lease, seconds, hashToken(token)));
       if (run.cancelRequested) return undefined;
       await this.outbox.add(tx, [runEvent('run.started', run, { runnerId: run.runnerId ?? '' })]);
-      if (run.kind !== 'prompt') return toAssignment(run, undefined);
+      const agent = await this.standings.agentOf(tx, run);
+      if (run.kind !== 'prompt') return toAssignment(run, agent);
       const mcpServers = await this.mcpServers.definitionsOf(tx, run.projectId);
-      return toAssignment(run, { token, mcpServers, ...(await this.briefings.prepare(tx, run)) });
+      const briefing = await this.briefings.compose(tx, agent, run.project?.knowledge ?? '');
+      return toAssignment(run, agent, { token, mcpServers, briefing });
     });
     // Cancelled between the claim and the start: the work must not begin.
     if (!assignment) await this.finish({ ...lease, outcome: { status: 'cancelled' }, directory: '' });

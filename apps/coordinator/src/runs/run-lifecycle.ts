@@ -68,7 +68,7 @@ export class RunLifecycle {
     const runs: NewRun[] = [];
     const withoutAgent: Ending[] = [];
     for (const request of requests) {
-      const agentId = request.work.kind === 'prompt' ? request.work.agentId : undefined;
+      const agentId = 'agentId' in request.work ? request.work.agentId : undefined;
       const key = `${request.projectId}/${agentId ?? ''}`;
       if (agentId && !agents.has(key))
         agents.set(key, await this.agents.resolve(tx, request.projectId, agentId));

@@ -8,6 +8,8 @@ import { fleetHoldSchema } from '../models/team';
 import { SUBJECTS } from '../subjects';
 import { event } from './declare';
 import { knowledgeEvents } from './knowledge';
+import { scheduleEvents } from './schedules';
+import { triggerEvents } from './triggers';
 import { taskEvents } from './tasks';
 
 const runChange = z.object({
@@ -34,6 +36,8 @@ export const EVENTS = {
   chat_message: event(chatMessageSchema, 'history'),
   ...taskEvents,
   ...knowledgeEvents,
+  ...triggerEvents,
+  ...scheduleEvents,
 
   'run.wanted': event(runRequestSchema, 'coordinator'),
   'runs.withdrawn': event(z.object({ runIds: z.array(uuidSchema) }), 'coordinator'),

@@ -29,7 +29,8 @@ export function isRunFinished(status: RunStatus): boolean {
 
 /** What a run does. */
 export const workSchema = z.discriminatedUnion('kind', [
-  z.object({ kind: z.literal('command'), command: z.string() }),
+  /** With `agentId`, it runs where that agent works: on its runners, in its home folder and with its port. */
+  z.object({ kind: z.literal('command'), command: z.string(), agentId: slugSchema.optional() }),
   /** Without `agentId`, the runner picks the coding agent that is logged in on its machine. */
   z.object({ kind: z.literal('prompt'), prompt: z.string(), agentId: slugSchema.optional() }),
   /** Runs checks in turn. With a workspace, on `commit`, or else on the tip of the plan's branch. */

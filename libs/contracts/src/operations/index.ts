@@ -4,8 +4,8 @@ import { approvalOperations } from './approvals';
 import { conversationOperations } from './conversations';
 import { credentialOperations } from './credentials';
 import { blueprintOperations } from './http-runners';
-import { knowledgeOperations } from './knowledge';
 import { internalOperations, platformOperations } from './internal';
+import { knowledgeOperations } from './knowledge';
 import { maintenanceOperations } from './maintenance';
 import { messageOperations } from './messages';
 import type { Operation, OutputOf, ParsedInputOf, RoutedOperation } from './operation';
@@ -13,8 +13,10 @@ import { planOperations } from './plans';
 import { projectOperations } from './projects';
 import { runnerProtocol } from './runner-protocol';
 import { runOperations } from './runs';
+import { scheduleOperations } from './schedules';
 import { taskOperations } from './tasks';
 import { teamOperations } from './team';
+import { triggerOperations } from './triggers';
 
 export { decisionSchema } from './approvals';
 export * from './http-runners';
@@ -36,6 +38,8 @@ export const operations = {
   ...knowledgeOperations,
   ...credentialOperations,
   ...blueprintOperations,
+  ...scheduleOperations,
+  ...triggerOperations,
   ...accessOperations,
   ...maintenanceOperations,
 } satisfies Record<string, RoutedOperation>;

@@ -14,12 +14,14 @@ import { internalApprovalOperations } from './approvals';
 import { internalCredentialOperations } from './credentials';
 import { internalHttpRunnerOperations } from './http-runners';
 import { internalKnowledgeOperations } from './knowledge';
-import { internalTaskOperations } from './tasks';
 import { parkedMessageSchema, readinessSchema } from './maintenance';
 import { internalMessageOperations } from './messages';
-import { internalTeamOperations } from './team';
 import { declareOperations } from './operation';
 import { runnerProtocol } from './runner-protocol';
+import { internalScheduleOperations } from './schedules';
+import { internalTaskOperations } from './tasks';
+import { internalTeamOperations } from './team';
+import { internalTriggerOperations } from './triggers';
 
 const runCallerSchema = leaseSchema.extend({
   projectId: slugSchema,
@@ -112,6 +114,8 @@ export const internalOperations = {
   ...internalTaskOperations,
   ...internalKnowledgeOperations,
   ...internalCredentialOperations,
+  ...internalScheduleOperations,
+  ...internalTriggerOperations,
   ...internalAccessOperations,
   ...internalHttpRunnerOperations,
 };

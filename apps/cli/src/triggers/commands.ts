@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addTriggerCommands(_program: Command): void {}

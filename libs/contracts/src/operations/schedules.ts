@@ -1,0 +1,5 @@
+import { declareOperations } from './operation';
+
+export const scheduleOperations = declareOperations({});
+
+export const internalScheduleOperations = declareOperations({});

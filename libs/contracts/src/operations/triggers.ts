@@ -1,0 +1,5 @@
+import { declareOperations } from './operation';
+
+export const triggerOperations = declareOperations({});
+
+export const internalTriggerOperations = declareOperations({});
