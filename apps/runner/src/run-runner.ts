@@ -75,8 +75,10 @@ export async function runRunner(options: RunRunnerOptions): Promise<void> {
     await work(options, folder);
   } catch (error) {
     if (!hasErrorCode(error, 'unauthorized', 'forbidden')) throw error;
-    const advice = 'Set MUSTER_TOKEN to a token of that stack.';
-    throw new MusterError(error.code, `${options.connection.url} refused the runner's token. ${advice}`);
+    throw new MusterError(
+      error.code,
+      `${options.connection.url} refused the runner's token. ${error.message}`,
+    );
   } finally {
     folder.release();
   }
