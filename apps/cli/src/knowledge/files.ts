@@ -18,7 +18,8 @@ const isHidden = (path: string): boolean =>
 
 /** Leaves out what git ignores, hidden files and links: that is where secrets and build output lie. */
 async function filesIn(folder: string): Promise<string[]> {
-  const git = (...args: string[]) => execa('git', args, { cwd: folder, reject: false, stdin: 'ignore' });
+  const git = (...args: string[]): Promise<{ exitCode?: number; stdout: string }> =>
+    execa('git', args, { cwd: folder, reject: false, stdin: 'ignore' });
   const [listed, ignored] = await Promise.all([
     git('ls-files', '-z', '--cached', '--others', '--exclude-standard'),
     git('check-ignore', '--quiet', '.'),
