@@ -2,7 +2,7 @@ import { headOf, isFinished, type PlanSummary, type Stage, type Task } from '@mu
 import { shortId } from '../../support/find';
 import { count, oneLine } from '../../support/output';
 
-const DOING: Record<Stage | 'approval', string> = {
+const DOING: Record<Stage, string> = {
   approval: 'waiting for approval',
   branch: 'running',
   execute: 'running',
@@ -26,7 +26,7 @@ export function isWorthShowing({ kind, status, attempts, waitingFor }: Task): bo
 export function stateOf({ status, stage, waitingFor, attempts, isAvailable, isAttached }: Task): string {
   if (isFinished(status)) return status;
   if (isAttached) return 'attached';
-  if (String(stage) === 'approval') return DOING.approval;
+  if (stage === 'approval') return DOING.approval;
   if (isAvailable) return 'available';
   if (status === 'available') return stage === null && attempts > 0 ? 'retrying' : 'queued';
   if (status !== 'in-progress') return status;
