@@ -328,9 +328,9 @@ describe('a run', () => {
       await stack.client.createProject({ id: 'small', name: 'Small', maxConcurrentWorkers: 1 });
       const demands = { executorProfile: 'coding', tags: [runner.tag] };
       await stack.client.createAgent({ projectId: 'small', id: 'picky', systemPrompt: 'Be picky.', demands });
-      for (const _ of [1, 2]) {
+      for (const prompt of ['One', 'Two']) {
         const additional_demands = { executor_profile: 'other', hostname: runner.tag };
-        expect(await runner.start({ agent_name: 'picky', additional_demands })).toMatchObject({
+        expect(await runner.start({ prompt, agent_name: 'picky', additional_demands })).toMatchObject({
           project_id: 'small',
         });
         expect((await runner.take()).demands).toEqual({
