@@ -481,9 +481,7 @@ test('a login over TLS is used until the logout', async () => {
       await admin.revokeToken({ name });
       const { exitCode, stderr } = await runner;
       expect(exitCode).toBe(1);
-      expect(stderr).toMatch(
-        /fix +project far: git cannot read .*missing\.git[^]*refused the runner's token/,
-      );
+      expect(stderr).toMatch(/fix +project far: git cannot read .*missing\.git[^]*was revoked/);
       expect(JSON.parse(readFileSync(join(laptop.env.MUSTER_HOME, 'joined.json'), 'utf8'))).toMatchObject({
         token,
       });
