@@ -1,3 +1,4 @@
 import type { Feature } from '@muster/platform';
+import { Actions } from './actions';
 
-export const schedulesFeature: Feature = {};
+export const schedulesFeature: Feature = { providers: [Actions] };

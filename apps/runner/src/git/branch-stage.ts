@@ -59,10 +59,17 @@ function requireRoomFor(branch: string, others: string[]): void {
   throw new StageFailure('git_failed', message);
 }
 
-async function createBranch(stage: Stage, base: string | undefined): Promise<string> {
-  const { context, clone, workspace } = stage;
+/** The commit that `base` names in the repository now. */
+export async function fetchBase(stage: Stage, base: string | undefined): Promise<string> {
+  const { context, clone } = stage;
   const start = await findStart(stage, base);
   if (!(await clone.readCommit(start))) await unlessStopped(context, clone.fetch(start));
+  return start;
+}
+
+async function createBranch(stage: Stage, base: string | undefined): Promise<string> {
+  const { context, workspace } = stage;
+  const start = await fetchBase(stage, base);
   for (;;) {
     context.signal.throwIfAborted();
     const result = await pushNewBranch(stage, start);

@@ -1,4 +1,5 @@
 import { taskPrefixOf } from '@muster/git';
+import { fetchBase } from './branch-stage';
 import type { Commit } from './clone';
 import { fetchTip, note, type Stage, StageFailure, unlessStopped } from './stage';
 
@@ -28,7 +29,8 @@ export function isResumed({ context }: Stage): boolean {
 
 export async function findStartPoint(stage: Stage): Promise<StartPoint> {
   const { context, clone, workspace } = stage;
-  const { startFrom } = workspace;
+  const { startFrom, offBranch } = workspace;
+  if (offBranch) return { base: await fetchBase(stage, offBranch.base) };
   if (!startFrom) return { base: await fetchTip(stage) };
 
   const saved = await findSaved(stage, startFrom);

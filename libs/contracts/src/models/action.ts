@@ -1,0 +1,63 @@
+import { z } from 'zod';
+import type { FieldFault } from '../validation';
+import {
+  commandSchema,
+  durationSchema,
+  environmentSchema,
+  originSchema,
+  promptSchema,
+  slugSchema,
+  tagsSchema,
+} from './common';
+import { planFileSchema } from './plan-file';
+
+export const ACTION_TYPES = ['ai', 'command', 'plan'] as const;
+export type ActionType = (typeof ACTION_TYPES)[number];
+
+/** Each task gets its own copy of what a launch adds, such as a webhook's payload. */
+const MAX_PLAN_TASKS = 500;
+
+/** What a schedule or a trigger starts. These fields stand beside its own. */
+export const actionFields = {
+  type: z.enum(ACTION_TYPES).optional().describe('Default: whichever of prompt, command and plan is given.'),
+  prompt: promptSchema.optional().describe('For type ai: what the agent should do.'),
+  command: commandSchema.optional().describe("For type command: it runs in the agent's home folder."),
+  plan: planFileSchema.optional().describe('For type plan: a plan file as JSON.'),
+  agentId: slugSchema.optional().describe('For a plan, the agent of the prompts that name none.'),
+  timeout: durationSchema.optional().describe('For a plan, of each task that sets none.'),
+  tags: tagsSchema.optional().describe('Tags that the runner must have.'),
+  env: environmentSchema.optional(),
+  origin: originSchema.optional().describe("Where it works on that host, in place of the runner's folder."),
+};
+
+export const actionSchema = z.object(actionFields);
+export type ActionDraft = z.infer<typeof actionSchema>;
+/** Once checked, it has the one of `prompt`, `command` and `plan` that its type needs. */
+export type Action = ActionDraft & { type: ActionType };
+
+const WORK_FIELDS = { ai: 'prompt', command: 'command', plan: 'plan' } as const;
+
+/** Picks an action's fields out of a schedule or a trigger, and fills in its type. */
+export function actionOf(source: ActionDraft): Action {
+  const { prompt, command, plan, agentId, timeout, tags, env, origin } = source;
+  const type = source.type ?? ACTION_TYPES.find((name) => source[WORK_FIELDS[name]] !== undefined) ?? 'ai';
+  return { type, prompt, command, plan, agentId, timeout, tags, env, origin };
+}
+
+export function actionFaults(action: Action): FieldFault[] {
+  const needed = WORK_FIELDS[action.type];
+  if (action[needed] === undefined) {
+    const message = `The type "${action.type}" needs a ${needed}. Give a prompt, a command or a plan, with its type.`;
+    return [{ path: [needed], message }];
+  }
+  if ((action.plan?.tasks.length ?? 0) > MAX_PLAN_TASKS) {
+    const message = `A plan that starts by itself has at most ${MAX_PLAN_TASKS} tasks.`;
+    return [{ path: ['plan', 'tasks'], message }];
+  }
+  return Object.values(WORK_FIELDS)
+    .filter((field) => field !== needed && action[field] !== undefined)
+    .map((field) => ({
+      path: [field],
+      message: `The type "${action.type}" takes a ${needed} and no ${field}.`,
+    }));
+}
