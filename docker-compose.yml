@@ -71,6 +71,7 @@ services:
     environment:
       <<: *settings
       MUSTER_REDIS_URL: redis://:${MUSTER_REDIS_PASSWORD:?see docs/deployment.md}@redis:6379
+      MUSTER_CREDENTIALS_KEY: ${MUSTER_CREDENTIALS_KEY:-}
     depends_on: { postgres: *healthy, nats: *healthy, redis: *healthy }
 
   history:

@@ -10,7 +10,7 @@ const FOR_SERVICES = new Set(
   `PATH HOME TZ TMPDIR LANG MUSTER_LOG_LEVEL MUSTER_LEASE_SECONDS MUSTER_ESCALATION_SECONDS NODE_EXTRA_CA_CERTS
   AUTH_ENABLED MUSTER_REQUESTS_PER_MINUTE MUSTER_FAILED_SIGN_INS_PER_MINUTE MUSTER_AUDIT_DAYS MUSTER_TRUSTED_PROXIES
   RUNNER_POLL_TIMEOUT RUNNER_HEARTBEAT_INTERVAL RUNNER_STALE_THRESHOLD RUNNER_REMOVE_THRESHOLD RUN_NO_MATCH_TIMEOUT
-  RUN_TIMEOUT`.split(/\s+/),
+  RUN_TIMEOUT MUSTER_CAPACITY_WARNING_SECONDS`.split(/\s+/),
 );
 const SERVER_LOGINS =
   /^MUSTER_((POSTGRES|NATS|REDIS|\w+_DATABASE)_URL|ADMIN_TOKEN|CREDENTIALS_KEY(_FILE)?|\w+_PASSWORD)$/;
@@ -52,7 +52,9 @@ function serviceProcess(
     ...only(userEnv, (name) => FOR_SERVICES.has(name)),
     ...common,
     ...(hosts('scheduler') && { MUSTER_REDIS_URL }),
-    ...(hosts('coordinator') && { MUSTER_CREDENTIALS_KEY_FILE: credentialsKeyFile(home) }),
+    ...((hosts('coordinator') || hosts('scheduler')) && {
+      MUSTER_CREDENTIALS_KEY_FILE: credentialsKeyFile(home),
+    }),
     ...(hosts('gateway') && {
       ...listeningSettings(options),
       MUSTER_PORT: String(port),
