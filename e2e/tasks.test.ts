@@ -245,6 +245,54 @@ describe('assignment', () => {
     );
   });
 
+  test('of two agents that take a free task at once one gets it, and neither revives a cancelled one', async () => {
+    const [free, cancelled] = [await add({ title: 'The prize' }), await add({ title: 'Dropped' })];
+    await stack.client.cancelTask(at(cancelled));
+    await stack.client.updateAgent({ projectId, agentId: 'bob', reportsTo: 'lead' });
+    const runs = [];
+    script = (request) => {
+      if (request.prompt.includes('The prize') || request.tools.includes('answer_approval')) return never();
+      if (request.toolResults.length > 0) return { text: request.toolResults[0]!.text };
+      if (isLead(request)) return call('assign_task', { task_id: cancelled.id, assignee: 'ann' });
+      return call('assign_task', {
+        task_id: free.id,
+        assignee: request.system.includes('You are Ann.') ? 'ann' : 'bob',
+      });
+    };
+    for (const agent of ['lead', 'ann', 'bob'])
+      runs.push(await stack.client.createRun({ projectId, agent, prompt: 'Take it.' }));
+    await eventually(async () => {
+      const [lead, ...takers] = await Promise.all(
+        runs.map(({ id }) => stack.client.getRun({ projectId, runId: id })),
+      );
+      expect(lead.result.summary).toContain('only a person can undo');
+      // The slower one is refused, or if it saw the task as taken must ask.
+      const fates = takers.map(({ status, result }) =>
+        status === 'waiting' ? 'been taken' : result.summary,
+      );
+      expect(fates.filter((fate) => fate.includes('been taken'))).toHaveLength(1);
+    });
+    for (const { id } of (await stack.client.listRuns({ projectId })).items)
+      await stack.client.cancelRun({ projectId, runId: id });
+  });
+
+  test('an ephemeral agent that has been spawned stays until its task is done too', async () => {
+    await stack.client.updateAgent({ projectId, agentId: 'ann', ephemeral: true });
+    const first = await add({});
+    const own = await add({ assignedTo: 'ann', dependsOn: [first.id] });
+    const { id: runId } = await stack.client.createRun({ projectId, agent: 'ann', prompt: 'A side job.' });
+    await eventually(async () =>
+      expect((await stack.client.getRun({ projectId, runId })).status).toBe('completed'),
+    );
+    await stack.client.completeTask(at(first));
+    await until(own, { status: 'completed', assignedTo: 'ann' });
+    await eventually(() =>
+      expect(stack.client.getAgent({ projectId, agentId: 'ann' })).rejects.toMatchObject({
+        code: 'not_found',
+      }),
+    );
+  });
+
   test('it never bypasses a dependency', async () => {
     const first = await add({});
     const second = await add({ dependsOn: first.id });
@@ -339,6 +387,28 @@ describe('approvals', () => {
     await until(await add({ command: 'touch b.txt' }), { status: 'completed' });
     await stack.client.approve(request.address);
     await until(gated, { status: 'completed' });
+  });
+
+  test("a subtask meets its maker's gate and the plan's checks", async () => {
+    const repo = await useRepository();
+    script = (request) => {
+      if (request.toolResults.length > 0) return { text: 'Done.' };
+      return isLead(request)
+        ? call('add_tasks', { tasks: [{ key: 'sub', title: 'Write it', assignee: 'ann', verify: [] }] })
+        : call('write_file', { path: 'a.txt', content: 'a' });
+    };
+    const tasks = [{ id: 'main', agent: 'lead', prompt: 'Split it.', approval: 'before-merge' }];
+    const { id: planId } = await stack.client.createPlan({
+      projectId,
+      plan: { repo, defaults: { verify: 'true' }, tasks },
+    });
+    await eventually(async () => {
+      const plan = await stack.client.getPlan({ projectId, planId });
+      expect(plan.tasks.find(({ key }) => key === 'sub')).toMatchObject({
+        stage: 'approval',
+        verified: true,
+      });
+    });
   });
 
   test('an agent cannot have a task run what it may not run itself', async () => {

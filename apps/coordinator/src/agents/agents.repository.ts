@@ -18,13 +18,15 @@ interface AgentRow extends Pick<Agent, 'id' | 'uuid' | 'projectId' | 'createdAt'
   seq: number;
   definition: AgentDefinition;
   port: number | null;
+  /** Not counting those that it made, or leave to make one would be leave to set anyone to work. */
   hasReports: boolean;
 }
 
 const SELECT_AGENTS = `SELECT seq, uuid, project_id, id, definition, port, created_by, last_active_at, memory AS memory_summary,
   inherited_folders, created_at, updated_at,
   EXISTS (SELECT FROM agents AS report
-          WHERE report.project_id = agents.project_id AND report.definition->>'reportsTo' = agents.id) AS has_reports,
+          WHERE report.project_id = agents.project_id AND report.definition->>'reportsTo' = agents.id
+            AND report.created_by IS DISTINCT FROM agents.id) AS has_reports,
   (SELECT coalesce(json_agg(held), '[]') FROM (
      SELECT ${GRANT_COLUMNS} FROM grants
      WHERE project_id = agents.project_id AND agent_id = agents.id AND used_by IS NULL AND run_id IS NULL ORDER BY seq

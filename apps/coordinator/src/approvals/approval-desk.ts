@@ -50,6 +50,14 @@ export class ApprovalDesk {
     const approvers = requestOf(approval)
       ? approversOf(approval, await this.agents.bosses(tx, projectId))
       : [];
+    // Whoever has passed it up is not asked again.
+    const { escalations, approverAgentId: last } = approval;
+    if (escalations.length > 0)
+      return this.route(tx, approval, {
+        status: 'escalated',
+        approverAgentId: approvers.includes(last) ? last : HUMAN,
+        escalations,
+      });
     const available = await this.presence.reachableAmong(
       tx,
       projectId,
@@ -59,7 +67,7 @@ export class ApprovalDesk {
     return this.route(tx, approval, {
       status: 'pending',
       approverAgentId,
-      escalations: approval.escalations,
+      escalations,
     });
   }
 

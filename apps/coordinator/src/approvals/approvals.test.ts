@@ -197,6 +197,16 @@ describe('the chain of bosses', () => {
     await expect(answer('escalate')).rejects.toThrow('with a person already');
   });
 
+  test('a request that is withdrawn and made again stays as far up as it had come', async () => {
+    const lease = await start('worker');
+    await request(lease, deletion());
+    await answer('escalate');
+    await ask(runnerProtocol.stopAsking, { ...lease, callKey: 'a' });
+    expect(await open()).toEqual([]);
+    await request(lease, deletion(), 'b');
+    expect(await open()).toMatchObject([{ approverAgentId: 'chief', status: 'escalated' }]);
+  });
+
   test('urgency decides where a request starts', async () => {
     await addAgents({ lead: { reportsTo: 'chief', executor: 'nowhere' } });
     for (const urgency of ['normal', 'urgent'])

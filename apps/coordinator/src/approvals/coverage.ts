@@ -82,14 +82,21 @@ function coversCommand(grant: Terms, line: string, words: string[] | undefined, 
   );
 }
 
+/** Taken out of `cd tmp && rm -r *`, the second command would do something else. */
+function partsThatStandAlone(line: string): string[][] {
+  const parts = simpleCommandsIn(line) ?? [];
+  const movesAbout = parts.some(([program]) => program === 'cd' || program === 'pushd');
+  return movesAbout ? [] : parts.filter((words) => !plainlyDeletes(words.join(' ')));
+}
+
 function coverCommand<G extends Terms>(command: string, standing: Standing<G>): (G | true | undefined)[] {
   const { authority, allowedCommands, grants } = standing;
-  if (allowedCommands.some((allowed) => allowed.trim() === command.trim())) return [];
+  if (allowedCommands.some((allowed) => allowed.trim() === command.trim().replace(/ 2>&1$/, ''))) return [];
   const whole = grants.find((grant) => grant.exact && coversSubject(grant, command));
   if (whole) return [whole];
 
   const allowedParts = new Set(
-    allowedCommands.flatMap((line) => simpleCommandsIn(line) ?? []).map((words) => JSON.stringify(words)),
+    allowedCommands.flatMap(partsThatStandAlone).map((words) => JSON.stringify(words)),
   );
   const mayDelete = authority?.permissions.canDeleteFiles ?? false;
   return (simpleCommandsIn(command) ?? [undefined]).map((words) => {
@@ -122,9 +129,10 @@ export function lacksToGrant(
   authority: Authority,
   { operations, scope }: Pick<NewGrant, 'operations' | 'scope'>,
 ): string[] {
+  // In a glob, what follows a bar need not lie in the folder with which the scope begins.
   const parameters = {
     command: scope ?? '',
-    path: scope?.replace(/^\.\/|\/$/g, '') ?? '/',
+    path: scope === undefined || scope.includes('|') ? '/' : scope.replace(/^\.\/|\/$/g, ''),
     overwrites: true,
   };
   return [...new Set(operations.flatMap((operation) => lacksFor(authority, { operation, parameters })))];

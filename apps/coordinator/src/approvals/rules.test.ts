@@ -115,10 +115,20 @@ test('an agent with a home folder must ask to write elsewhere, and cannot grant 
     ['api/a', 'docs/a', 'web/a', 'api2'].map((path) => isCovered('write_file', { path }, [], held)),
   ).toEqual([true, true, false, false]);
   expect(
-    [undefined, 'web', 'api/v1'].map(
+    [undefined, 'web', 'api/x|web/**', 'api/v1'].map(
       (scope) => lacksToGrant(held, { operations: ['write_file'], scope }).length,
     ),
-  ).toEqual([1, 1, 0]);
+  ).toEqual([1, 1, 1, 0]);
+});
+
+test.each([
+  ['npm ci && npm test', 'npm test', true],
+  ['cd web && npm test', 'cd web && npm test 2>&1', true],
+  ['cd tmp && git checkout .', 'git checkout .', false],
+  ['test -d tmp/x && rm -rf tmp', 'rm -rf tmp', false],
+])("with the plan's check %j, an agent runs %j unasked: %p", (check, command, expected) => {
+  const standing = { authority: authority(), allowedCommands: [check], grants: [] };
+  expect(cover({ operation: 'run_command', parameters: { command } }, standing) !== undefined).toBe(expected);
 });
 
 test('whatever a grant covers, the agent that could give it may do itself', () => {

@@ -73,11 +73,11 @@ export class MatchingRepository {
     return tx.query(
       `SELECT id, project_id, continues, queue_key, preferred_runner_id
        FROM unnest($1::text[], $2::int[], $3::boolean[]) AS wanted (key, room, is_paused), LATERAL (
-         SELECT id, project_id, queue_key, preferred_runner_id, continues, priority, seq FROM runs
+         SELECT id, project_id, queue_key, preferred_runner_id, continues, priority, urgency, seq FROM runs
          WHERE status = 'pending' AND NOT is_held AND queue_key = wanted.key AND continues >= wanted.is_paused
-         ORDER BY continues DESC, priority DESC, seq LIMIT wanted.room
+         ORDER BY continues DESC, priority DESC, urgency DESC, seq LIMIT wanted.room
        ) AS first
-       ORDER BY continues DESC, priority DESC, seq`,
+       ORDER BY continues DESC, priority DESC, urgency DESC, seq`,
       [
         wanted.map(({ queueKey }) => queueKey),
         wanted.map(({ room }) => room),

@@ -73,8 +73,7 @@ export class Departures {
     });
   }
 
-  /** Call it inside `Matcher.matchAfter`. */
-  async dismissIfEphemeral(tx: Transaction, { projectId, agentId }: Address): Promise<void> {
+  private async dismissIfEphemeral(tx: Transaction, { projectId, agentId }: Address): Promise<void> {
     if (!(await this.agentRows.findDefinition(tx, projectId, agentId))?.ephemeral) return;
     if (await this.repository.hasUnfinishedRuns(tx, projectId, agentId))
       return this.repository.markLeaving(tx, projectId, agentId);

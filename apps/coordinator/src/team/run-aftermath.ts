@@ -1,9 +1,8 @@
-import type { Transaction } from '@muster/platform';
+import { Outbox, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { AgentsRepository } from '../agents/agents.repository';
 import { RunLifecycle } from '../runs/run-lifecycle';
 import type { StoredRun } from '../runs/run-row';
-import { Departures } from './departures';
 import { remember } from './memory';
 import { TeamRepository } from './team.repository';
 
@@ -13,7 +12,7 @@ export class RunAftermath {
   constructor(
     private readonly repository: TeamRepository,
     private readonly agents: AgentsRepository,
-    private readonly departures: Departures,
+    private readonly outbox: Outbox,
     lifecycle: RunLifecycle,
   ) {
     lifecycle.onAgentRunsFinished(async (tx, ended) => {
@@ -28,9 +27,10 @@ export class RunAftermath {
     const didWork = startedAt !== null && !request.lineage?.decides;
     if (didWork && status !== 'cancelled')
       await this.agents.setMemory(tx, projectId, agentId, remember(agent.memory, run));
-    // A task may be tried again, so the dispatcher says when that is over. A paused run may be resumed.
+    // The dispatcher says when a task is over. A paused run may be resumed.
     const wasItsJob = didWork && !labels && !request.lineage?.wokenBy && status !== 'paused';
-    if (agent.isLeaving || (run.agent?.ephemeral && wasItsJob))
-      await this.departures.dismissIfEphemeral(tx, { projectId, agentId });
+    if (!run.agent?.ephemeral || !(wasItsJob || agent.isLeaving)) return;
+    await this.repository.markLeaving(tx, projectId, agentId);
+    await this.outbox.add(tx, [{ type: 'agent.idle', projectId, data: { projectId, agentId } }]);
   }
 }

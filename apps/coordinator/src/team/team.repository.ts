@@ -18,7 +18,7 @@ export class TeamRepository {
     );
   }
 
-  /** Its job is done, and it goes when its last run ends. */
+  /** It has done a job, and goes once it has no run and no task. */
   async markLeaving(tx: Transaction, projectId: string, agentId: string): Promise<void> {
     await tx.query('UPDATE agents SET is_leaving = true WHERE project_id = $1 AND id = $2', [
       projectId,

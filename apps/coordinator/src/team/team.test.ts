@@ -5,6 +5,7 @@ import {
   addAgents,
   ask,
   createRun,
+  database,
   fakeRunner,
   finish,
   getAgent,
@@ -54,6 +55,15 @@ describe('projects', () => {
       await finish(started.lease);
     }
     expect(served).toEqual(['busy', 'other', 'busy', 'other', 'busy']);
+  });
+
+  test('urgency orders runs of equal priority', async () => {
+    const ids = [randomUUID(), randomUUID()];
+    for (const [index, urgency] of ['normal', 'critical'].entries()) {
+      publish('run.wanted', wanted(ids[index], { urgency }));
+      await eventually(() => getRun(ids[index]));
+    }
+    expect((await fakeRunner().takeOne()).runId).toBe(ids[1]);
   });
 
   test('a paused fleet leases nothing, and its runners are told', async () => {
@@ -144,14 +154,22 @@ describe('agents', () => {
     );
   });
 
-  test('an ephemeral agent goes when its last run has ended', async () => {
-    await addAgents({ temp: { ephemeral: true } });
-    const runner = fakeRunner();
-    for (const prompt of ['One.', 'Two.']) await createRun({ prompt, agent: 'temp' });
-    await finish(await runner.takeOne());
-    expect((await getAgent('temp')).lastActiveAt).not.toBeNull();
-    await finish(await runner.takeOne());
-    await expect(getAgent('temp')).rejects.toMatchObject({ code: 'not_found' });
+  test('an ephemeral agent that is released stays while it has a run', async () => {
+    await addAgents({ busy: { ephemeral: true }, done: { ephemeral: true } });
+    await createRun({ prompt: 'Work.', agent: 'busy' });
+    for (const agentId of ['busy', 'done']) publish('agent.released', { projectId, agentId });
+    await eventually(async () => {
+      const agents = await database.query('SELECT id, is_leaving FROM agents WHERE project_id = $1', [
+        projectId,
+      ]);
+      expect(agents).toEqual([{ id: 'busy', isLeaving: true }]);
+    });
+  });
+
+  test('making an agent does not make its maker a supervisor', async () => {
+    await addAgents({ boss: {}, worker: { reportsTo: 'boss' } });
+    await ask(operations.createAgent, { projectId, id: 'made', reportsTo: 'worker', createdBy: 'worker' });
+    expect((await getAgent('worker')).permissions.canSpawnWorkers).toBe(false);
   });
 });
 

@@ -46,6 +46,18 @@ test('an attempt goes through its stages, and merges only in its turn', () => {
   });
 });
 
+test('a task that was sent back gives up the merge queue once its agent has to wait', () => {
+  const it = task().pass().pass().grant().fail('merge_conflict');
+  const move = (version, waitingFor) =>
+    it.tell({ type: 'run-moved', runId: it.progress.runId, version, isRunning: true, waitingFor }).progress
+      .turn;
+  expect([move(1, null), move(2, 'An approval.'), it.pass().pass().progress.turn]).toEqual([
+    'held',
+    null,
+    'queued',
+  ]);
+});
+
 test('a task that changed nothing skips the merge', () => {
   expect(task().pass({ summary: '', commit: 'b', baseCommit: 'b' }).pass().progress.status).toBe('completed');
 });

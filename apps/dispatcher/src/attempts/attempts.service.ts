@@ -13,7 +13,7 @@ export class AttemptsService {
     private readonly outbox: Outbox,
   ) {}
 
-  /** Moves tasks on by what their runs, timers, approvers and agents did. */
+  /** Moves tasks on by what their runs, timers and approvers did. */
   async follow(tx: Transaction, events: FollowedEvent[]): Promise<void> {
     const told = await this.deliver(tx, events.flatMap(addressed));
     const commandRuns = new Set(
@@ -27,16 +27,6 @@ export class AttemptsService {
       tx,
       claimed.map(({ runId, ...address }) => ({ ...address, event: { type: 'claimant-ended', runId } })),
     );
-
-    for (const { type, data } of events) {
-      if (type !== 'agent.retired') continue;
-      const { projectId, agentId, heirId } = data;
-      const left = await this.tasks.findAssignedTo(tx, projectId, agentId);
-      await this.deliver(
-        tx,
-        left.map((address) => ({ ...address, event: { type: 'assignee-retired', agentId, heirId } })),
-      );
-    }
   }
 
   /** The caller holds the plans' lock. The status of `planIds` is reviewed even if no task of theirs ends. */
@@ -44,7 +34,7 @@ export class AttemptsService {
     await this.outbox.add(tx, await new Cascade(tx, this.plans, this.tasks).run(happenings, planIds));
   }
 
-  private async deliver(tx: Transaction, events: AddressedEvent[]): Promise<Happening[]> {
+  async deliver(tx: Transaction, events: AddressedEvent[]): Promise<Happening[]> {
     if (events.length === 0) return [];
     await this.plans.lock(tx, [...new Set(events.map(({ planId }) => planId))]);
     const loaded = await this.tasks.load(tx, [...new Set(events.map(({ taskId }) => taskId))]);

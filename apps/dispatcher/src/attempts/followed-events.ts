@@ -10,7 +10,6 @@ export const FOLLOWED_EVENTS = [
   'run.finished',
   'timer.fired',
   'approval.answered',
-  'agent.retired',
 ] as const;
 export type FollowedEvent = MusterEvent<(typeof FOLLOWED_EVENTS)[number]>;
 
@@ -37,8 +36,6 @@ function fromRun(followed: Extract<FollowedEvent, { type: `run.${string}` }>): T
 /** What an event means to the task that it names, if it names one. */
 export function addressed(followed: FollowedEvent): AddressedEvent[] {
   switch (followed.type) {
-    case 'agent.retired':
-      return [];
     case 'timer.fired': {
       const { planId, taskId, timerId } = followed.data;
       return [{ planId, taskId, event: { type: 'timer-fired', timerId } }];

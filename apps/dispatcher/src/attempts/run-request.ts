@@ -126,7 +126,9 @@ export function runRequestFor(
     work,
     ...(work.kind === 'prompt' && {
       title: task.outline.title,
-      allowedCommands: [...new Set([...spec.verify, ...checks])],
+      allowedCommands: [
+        ...new Set([...spec.verify.filter((check) => !spec.agentsChecks?.includes(check)), ...checks]),
+      ],
     }),
     priority: task.outline.priority,
     urgency: task.outline.urgency,

@@ -22,18 +22,28 @@ function homeOf(addition: Addition, parent: TaskRecord | undefined): TaskSpec['h
   };
 }
 
+/** An agent cannot get round a gate or a check by passing its work on to a new task. */
+function underRulesOf(plan: PlanRecord, callersTask: TaskRecord | undefined, task: NewTask): NewTask {
+  return {
+    ...task,
+    verify: [...new Set([...(plan.settings.defaults.verify ?? []), ...(task.verify ?? [])])],
+    ...(callersTask?.spec.approval === 'before-merge' && { approval: 'before-merge' }),
+  };
+}
+
 /** A task that joins a pool or a running plan. It is stored as blocked and unassigned, and then set going. */
 export function addedTask(
   plan: PlanRecord,
   task: NewTask,
   addition: Addition,
-  parent: TaskRecord | undefined,
+  { parent, callersTask }: { parent?: TaskRecord; callersTask?: TaskRecord },
 ): TaskRecord {
   const { by } = addition;
   const id = randomUUID();
   const key = task.key ?? defaultKeyOf(id);
   const home = isPool(plan) ? homeOf(addition, parent) : undefined;
-  const record = executedTask({ ...plan, settings: { ...plan.settings, ...home } }, { ...task, id: key });
+  const ruled = by ? underRulesOf(plan, callersTask, task) : task;
+  const record = executedTask({ ...plan, settings: { ...plan.settings, ...home } }, { ...ruled, id: key });
   const { outline, spec, progress } = record;
   return {
     ...record,
@@ -47,6 +57,7 @@ export function addedTask(
     spec: {
       ...spec,
       home,
+      agentsChecks: by && task.verify,
       brief: { description: task.description, ...task.context },
       // The pool outlives its branch, which people merge and delete. Each attempt makes sure that it is there.
       stages: home?.repository ? ['branch', ...spec.stages] : spec.stages,

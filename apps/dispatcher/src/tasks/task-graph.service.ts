@@ -41,7 +41,8 @@ export class TaskGraphService {
   /** Gives the ids of the new tasks. */
   async add(tx: Transaction, plan: PlanRecord, addition: Addition, parent?: TaskRecord): Promise<string[]> {
     await this.requireRoom(tx, plan, addition);
-    const added = addition.tasks.map((task) => addedTask(plan, task, addition, parent));
+    const [callersTask] = addition.by?.taskId ? await this.tasks.load(tx, [addition.by.taskId]) : [];
+    const added = addition.tasks.map((task) => addedTask(plan, task, addition, { parent, callersTask }));
     const named = added.flatMap(({ key, outline }) => [key, ...outline.dependsOn]);
     const known = await this.tasks.loadNamed(tx, plan.id, [...named, BRANCH_TASK, FINAL_CHECKPOINT]);
     for (const task of added) {

@@ -9,6 +9,8 @@ export interface TaskSpec extends Rules {
   prompt?: string;
   brief?: Brief;
   verify: string[];
+  /** Those of `verify` that an agent wrote. Nobody has allowed agents to run them. */
+  agentsChecks?: string[];
   demands: Demands;
   env?: Record<string, string>;
   timeoutSeconds?: number;

@@ -12,7 +12,7 @@ import { LinksRepository } from './links.repository';
 import { ShownTasksRepository } from './shown-tasks.repository';
 import { TaskGraphService } from './task-graph.service';
 import { isUuid, type TaskRecord, toTask } from './task-record';
-import { type ChangeRequest, requestsFor } from './task-requests';
+import { type ChangeRequest, requestsFor, whyNotByAgent } from './task-requests';
 import { TasksRepository } from './tasks.repository';
 import { workplaceOf } from './workplace';
 
@@ -75,6 +75,8 @@ export class TasksService {
     const { projectId, taskId, change, by } = input;
     return this.idempotency.once(request, input, async (tx) => {
       const { plan, task } = await this.lock(tx, input);
+      const refusal = whyNotByAgent(input, plan, toTask(task));
+      if (refusal) throw new MusterError('invalid_state', `The task "${task.key}" ${refusal}`);
       if (change.type === 'claim' && !task.progress.claim && plan.status === 'paused')
         throw new MusterError(
           'invalid_state',

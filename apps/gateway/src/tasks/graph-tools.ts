@@ -110,9 +110,10 @@ export class GraphTools {
         } = await findTask(this.pool, caller, task_id);
         const takesFreeTask = isAvailable && assignee === caller.agentId;
         const givesUpOwnTask = assignee === null && assignedTo !== null && assignedTo === caller.agentId;
-        if (!takesFreeTask && !givesUpOwnTask)
+        const onlyIf = takesFreeTask ? 'free' : givesUpOwnTask ? 'own' : undefined;
+        if (!onlyIf)
           await call.permit({ operation: 'spawn_agents', parameters: { taskId, title, assignee } });
-        const change = { type: 'assign', assignee } as const;
+        const change = { type: 'assign', assignee, onlyIf } as const;
         return inBrief(
           await this.pool.change({ projectId, taskId, change, by: askingRun(caller) }, idempotencyKey),
         );

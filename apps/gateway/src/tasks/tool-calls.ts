@@ -1,4 +1,4 @@
-import { headOf, MusterError, type RunCaller, type TaskDetail } from '@muster/contracts';
+import { type AskingRun, headOf, MusterError, type RunCaller, type TaskDetail } from '@muster/contracts';
 import { z } from 'zod';
 import type { ToolCall } from '../mcp/run-tool';
 import type { TaskPool } from './task-pool';
@@ -6,12 +6,8 @@ import type { TaskPool } from './task-pool';
 export const taskArgument = z.string().min(1).max(200).describe('The id or key of a task.');
 
 /** Who asks, as the dispatcher records it. */
-export function askingRun({ runId, agentId, round }: RunCaller): {
-  runId: string;
-  name: string;
-  round: number;
-} {
-  return { runId, name: agentId ?? `run:${runId}`, round };
+export function askingRun({ runId, taskId, agentId, round }: RunCaller): AskingRun {
+  return { runId, taskId, name: agentId ?? `run:${runId}`, round };
 }
 
 export function findTask(

@@ -15,6 +15,9 @@ const WAITS: Record<string, string> = {
   request_operation: SUB_AGENTS,
   create_agent: APPROVAL,
   send_message: APPROVAL,
+  add_tasks: APPROVAL,
+  assign_task: APPROVAL,
+  entities_create: APPROVAL,
 };
 
 /** Keeps the time for which an agent waits in a call to one of Muster's tools from counting towards its timeout. */

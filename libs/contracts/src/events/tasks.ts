@@ -22,6 +22,8 @@ export const taskEvents = {
     'coordinator',
   ),
 
+  /** An ephemeral agent has done a job and has no run. The answer is `agent.released`, unless it has a task. */
+  'agent.idle': event(agent, 'dispatcher'),
   /** The agent's last task has ended. An ephemeral one is then removed. */
   'agent.released': event(agent, 'coordinator'),
   /** Its unfinished tasks go to the heir, or with none back to the pool. */

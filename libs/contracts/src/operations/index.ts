@@ -24,6 +24,7 @@ export * from './internal';
 export * from './maintenance';
 export * from './operation';
 export * from './runner-protocol';
+export type { AskingRun } from './tasks';
 
 /** The HTTP API. The gateway's routes, the OpenAPI document and the client's methods come from it. */
 export const operations = {

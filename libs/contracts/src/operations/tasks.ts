@@ -156,13 +156,21 @@ export const taskOperations = declareOperations({
 });
 
 /** The run on whose behalf a tool asks. A person has none. */
-const askingRunSchema = z.object({ runId: uuidSchema, name: z.string(), round: z.number() });
+const askingRunSchema = z.object({
+  runId: uuidSchema,
+  taskId: uuidSchema.nullable(),
+  name: z.string(),
+  round: z.number(),
+});
+export type AskingRun = z.infer<typeof askingRunSchema>;
 
 const taskChangeSchema = z.discriminatedUnion('type', [
   z.object({
     type: z.literal('assign'),
     assignee: slugSchema.nullable(),
     status: z.enum(TASK_STATUSES).optional(),
+    /** What the asker saw, and why it needed no permission: the task was free, or its own. */
+    onlyIf: z.enum(['free', 'own']).optional(),
   }),
   z.object({
     type: z.literal('claim'),
