@@ -1,4 +1,5 @@
 import { type Agent, headOf } from '@muster/contracts';
+import { scheduleInBrief } from '../schedules/words';
 import { colors, oneLine, print, printJson } from '../support/output';
 import { shortId } from '../support/find';
 import { elapsed } from '../support/time';
@@ -46,6 +47,7 @@ export function printAgent(agent: Agent & Partial<Member>, reports: string[] = [
     ['May', permissions(true)],
     ['Must ask to', permissions(false)],
     ['Grants', agent.grantedPermissions.map((grant) => `${shortId(grant.id)}  ${termsOf(grant)}`).join('\n')],
+    ['Schedules', agent.scheduledTasks?.map(scheduleInBrief).join('\n')],
     ['Memory', agent.memorySummary],
   ]);
 }

@@ -104,9 +104,10 @@ export class RunLifecycle {
     const rows = new Map((await this.repository.finish(tx, endings)).map((row) => [row.id, row]));
     const events = endings.flatMap(({ runId, outcome, place }) => {
       const row = rows.get(runId);
-      return row
-        ? [runEvent('run.finished', row, { outcome, place, demands: row.requirements.demands })]
-        : [];
+      if (!row) return [];
+      const finished = runEvent('run.finished', row, { outcome, place, demands: row.requirements.demands });
+      if (row.labels || row.parentRunId) return [finished];
+      return [finished, { type: 'solo-run.finished', data: { runId, outcome } } as const];
     });
     await this.outbox.add(tx, events);
 

@@ -22,8 +22,7 @@ function repairerOf({ repair, defaults, tasks }: PlanFile): PlanSettings['repair
   return { agent: repair?.agent ?? defaults?.agent ?? firstPrompt?.agent };
 }
 
-function recordOf(projectId: string, file: PlanFile): PlanRecord {
-  const id = randomUUID();
+function recordOf(projectId: string, file: PlanFile, id: string): PlanRecord {
   const { name = 'plan', repo: url, base, setup = [], copy = [], origin, defaults = {} } = file;
   const branch = file.branch ?? `muster/${slugify(name, 'plan')}-${id.slice(0, 8)}`;
   return {
@@ -45,8 +44,8 @@ function recordOf(projectId: string, file: PlanFile): PlanRecord {
 }
 
 /** Turns a checked plan file into rows: its tasks, its checkpoints, and the steps that Muster adds. */
-export function layOutPlan(projectId: string, file: PlanFile): PlanLayout {
-  const plan = recordOf(projectId, file);
+export function layOutPlan(projectId: string, file: PlanFile, id: string = randomUUID()): PlanLayout {
+  const plan = recordOf(projectId, file, id);
   const waitsFor = new Map(planGraph(file).map((node) => [node.key, node.waitsFor]));
   const byKey = new Map(file.tasks.map((task) => [task.id, workTask(plan, task)]));
   for (const { outline } of byKey.values())

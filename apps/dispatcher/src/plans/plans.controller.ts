@@ -1,13 +1,14 @@
 import {
   type Input,
   internalOperations,
+  type MusterEvent,
   operations,
   type Page,
   type ParsedInputOf,
   type Plan,
   type PlanSummary,
 } from '@muster/contracts';
-import { Handles, type RequestContext } from '@muster/platform';
+import { Handles, OnEvents, type RequestContext, type Transaction } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { PlansService } from './plans.service';
 
@@ -18,6 +19,11 @@ export class PlansController {
   @Handles(internalOperations.startPlan)
   start(input: ParsedInputOf<typeof internalOperations.startPlan>, request: RequestContext): Promise<Plan> {
     return this.plans.start(input, request);
+  }
+
+  @OnEvents('plan.wanted')
+  async startWanted(tx: Transaction, events: MusterEvent<'plan.wanted'>[]): Promise<void> {
+    for (const { data } of events) await this.plans.begin(tx, data);
   }
 
   @Handles(operations.getPlan)

@@ -50,21 +50,29 @@ export class PlansService {
 
   async start(input: { projectId: string; plan: PlanFile }, request: RequestContext): Promise<Plan> {
     const { projectId } = input;
-    const planId = await this.idempotency.once(request, input, async (tx) => {
-      const { plan, tasks, links } = layOutPlan(projectId, input.plan);
-      await this.plans.insert(tx, plan);
-      await this.tasks.insert(tx, tasks, links, plan.mergeQueue);
-      const data = await this.summary(tx, { projectId, planId: plan.id });
-      await this.outbox.add(tx, [{ type: 'plan.created', projectId, planId: plan.id, data }]);
-      const ready = tasks.filter(({ unmet }) => unmet === 0);
-      await this.attempts.tell(
-        tx,
-        ready.map((task) => ({ task, event: { type: 'unblocked' } })),
-        [plan.id],
-      );
-      return plan.id;
-    });
+    const planId = await this.idempotency.once(request, input, (tx) => this.begin(tx, input));
     return this.get({ projectId, planId });
+  }
+
+  /** Gives the plan's id, which the scheduler chooses for a plan that it wants. */
+  async begin(
+    tx: Transaction,
+    wanted: { projectId: string; plan: PlanFile; planId?: string; round?: number },
+  ): Promise<string> {
+    const { projectId, round = 0 } = wanted;
+    const { plan, tasks, links } = layOutPlan(projectId, wanted.plan, wanted.planId);
+    for (const { progress } of tasks) progress.round = round;
+    await this.plans.insert(tx, plan);
+    await this.tasks.insert(tx, tasks, links, plan.mergeQueue);
+    const data = await this.summary(tx, { projectId, planId: plan.id });
+    await this.outbox.add(tx, [{ type: 'plan.created', projectId, planId: plan.id, data }]);
+    const ready = tasks.filter(({ unmet }) => unmet === 0);
+    await this.attempts.tell(
+      tx,
+      ready.map((task) => ({ task, event: { type: 'unblocked' } })),
+      [plan.id],
+    );
+    return plan.id;
   }
 
   async get(address: PlanAddress): Promise<Plan> {

@@ -10,6 +10,7 @@ import {
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
+import { AgentSchedules } from '../schedules/agent-schedules';
 import { Access } from '../tokens/access';
 import { askWithin } from './narrow';
 import { openApiDocument } from './openapi';
@@ -28,6 +29,7 @@ export class ApiRoutes implements OnModuleInit {
     private readonly http: HttpAdapterHost,
     private readonly access: Access,
     private readonly bus: Bus,
+    private readonly agentSchedules: AgentSchedules,
   ) {}
 
   onModuleInit(): void {
@@ -76,7 +78,7 @@ export class ApiRoutes implements OnModuleInit {
     const narrowed = { narrowedBy: operation.narrowedBy, isPaged: 'cursor' in shape };
     const answer = askWithin(caller, narrowed, input, (asked) =>
       request(this.bus, operation, asked, options),
-    );
+    ).then((output) => this.agentSchedules.addTo(operation, output));
     if (operation.method === 'GET') return this.access.whileValid(caller, answer);
 
     const output = await answer;

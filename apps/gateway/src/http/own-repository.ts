@@ -3,6 +3,9 @@ import { type Caller, isLocalRepository, MusterError, type Project } from '@must
 /** Every field of the API that names a repository or a stored credential. It has not been validated yet. */
 interface Names {
   plan?: { repo?: unknown } | null;
+  /** A manifest's, each of which may have a plan. */
+  schedules?: Record<string, Names | null> | null;
+  triggers?: Record<string, Names | null> | null;
   remote?: unknown;
   credentialId?: unknown;
   gitConfig?: { url?: unknown; credentialId?: unknown } | null;
@@ -14,9 +17,10 @@ interface Names {
  */
 export function requireOwnRepository(caller: Caller, own: Project['gitConfig'], input: Names): void {
   if (caller.projects === null) return;
-  const { plan, remote, credentialId, gitConfig } = input;
+  const { remote, credentialId, gitConfig, schedules, triggers } = input;
+  const withPlans = [input, ...Object.values(schedules ?? {}), ...Object.values(triggers ?? {})];
   const isForeign =
-    [plan?.repo, remote, gitConfig?.url].some(
+    [...withPlans.map((named) => named?.plan?.repo), remote, gitConfig?.url].some(
       (url) => typeof url === 'string' && url !== own?.url && !isLocalRepository(url),
     ) ||
     (gitConfig?.credentialId !== undefined && gitConfig.credentialId !== own?.credentialId) ||

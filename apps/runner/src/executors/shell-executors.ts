@@ -1,4 +1,4 @@
-import type { Executor, RunContext } from '@muster/client/runner';
+import { type Executor, openHomeFolder, type RunContext } from '@muster/client/runner';
 import { headOf, messageOf, type Outcome, type RunResult } from '@muster/contracts';
 import type { Exit, ProcessHost } from '../processes';
 
@@ -51,6 +51,7 @@ export function createShellExecutor(processes: ProcessHost): Executor {
     if (work.kind === 'verify') return runChecks(processes, context, work.commands);
     if (work.kind !== 'command') throw new Error(`A shell cannot carry out ${work.kind} work.`);
     const { command } = work;
-    return runToOutcome(processes, context, { command, subject: 'The command', reason: 'exit_code' });
+    const atHome = { ...context, directory: await openHomeFolder(context) };
+    return runToOutcome(processes, atHome, { command, subject: 'The command', reason: 'exit_code' });
   };
 }

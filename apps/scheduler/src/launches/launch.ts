@@ -1,4 +1,4 @@
-import type { Action } from '@muster/contracts';
+import type { Action, EventData } from '@muster/contracts';
 
 export interface LaunchOrder {
   /** An action starts once under a key, which is remembered until a week after it has ended. */
@@ -29,6 +29,9 @@ export interface LaunchEnding {
   output: string | null;
   error: string | null;
 }
+
+/** An agent was removed, or retired to an heir. */
+export type Departure = EventData<'agent.retired'> & { at: string };
 
 export interface Repository {
   url: string;

@@ -1,7 +1,7 @@
 import { Database, Loops, Outbox, type Sql, type Transaction } from '@muster/platform';
 import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
-import type { Launch, LaunchEnding, LaunchOrder } from './launch';
+import type { Departure, Launch, LaunchEnding, LaunchOrder } from './launch';
 import { launchEvent } from './launch-events';
 import { LaunchesRepository } from './launches.repository';
 import { ProjectCopies } from './project-copies';
@@ -9,11 +9,13 @@ import { ProjectCopies } from './project-copies';
 const PRUNE_INTERVAL_MS = 3_600_000;
 
 type EndListener = (tx: Transaction, launch: Launch, ending: LaunchEnding) => Promise<void>;
+type DepartureListener = (tx: Transaction, departure: Departure) => Promise<void>;
 
 /** Starts the actions of schedules and triggers, and tells them how each ended. */
 @Injectable()
 export class Launcher implements OnApplicationBootstrap {
   private readonly listeners = new Map<Launch['source'], EndListener>();
+  private readonly departureListeners: DepartureListener[] = [];
 
   constructor(
     private readonly database: Database,
@@ -32,6 +34,15 @@ export class Launcher implements OnApplicationBootstrap {
   /** `listener` hears once of each end, in the transaction that records it. Call this in `onModuleInit`. */
   onEnded(source: Launch['source'], listener: EndListener): void {
     this.listeners.set(source, listener);
+  }
+
+  /** `listener` hears when an agent that actions may name is gone. Call this in `onModuleInit`. */
+  onAgentRetired(listener: DepartureListener): void {
+    this.departureListeners.push(listener);
+  }
+
+  async retireAgent(tx: Transaction, departure: Departure): Promise<void> {
+    for (const listener of this.departureListeners) await listener(tx, departure);
   }
 
   /** The action starts if, and only if, `tx` commits. A key that has been used gives its launch and starts nothing. */

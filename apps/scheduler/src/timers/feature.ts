@@ -1,10 +1,10 @@
 import type { Feature } from '@muster/platform';
-import { AlarmClock } from './alarm-clock';
+import { AlarmClocks } from './alarm-clocks';
 import { TimersController } from './timers.controller';
 import { TimersRepository } from './timers.repository';
 import { TimersService } from './timers.service';
 
 export const timersFeature: Feature = {
   controllers: [TimersController],
-  providers: [AlarmClock, TimersRepository, TimersService],
+  providers: [AlarmClocks, TimersRepository, TimersService],
 };

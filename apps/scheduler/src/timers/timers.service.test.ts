@@ -53,7 +53,7 @@ test('once Redis is there, a delayed job fires the timer, also after Redis is wi
     const timerId = await setTimer(600_000);
     const redis = new Redis(servers.env.MUSTER_REDIS_URL);
     const queue = new Queue('timers', { connection: redis, prefix: 'muster' });
-    await eventually(async () => (await queue.getJob(timerId))!.promote());
+    await eventually(async () => (await queue.getDelayed()).find(({ name }) => name === timerId)!.promote());
     await queue.close();
     redis.disconnect();
     await eventually(async () => expect(await firings(timerId)).toBe(1));

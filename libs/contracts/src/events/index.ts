@@ -23,13 +23,13 @@ const runnerChange = z.object({ runnerId: uuidSchema, hostname: z.string() });
 
 export const EVENTS = {
   'project.created': event(projectSchema, 'history'),
-  'project.updated': event(projectSchema, 'history'),
+  'project.updated': event(projectSchema, 'history', 'scheduler'),
   'agent.saved': event(z.object({ projectId: slugSchema, agentId: slugSchema }), 'history'),
   'agent.removed': event(z.object({ projectId: slugSchema, agentId: slugSchema }), 'history'),
   'runner.connected': event(runnerChange, 'history'),
   'runner.disconnected': event(runnerChange, 'history'),
 
-  'fleet.updated': event(fleetHoldSchema, 'history'),
+  'fleet.updated': event(fleetHoldSchema, 'history', 'scheduler'),
   /** New, or with another approver. */
   'approval.requested': event(approvalSchema, 'history'),
   'approval.withdrawn': event(approvalSchema, 'history'),

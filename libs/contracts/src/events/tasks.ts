@@ -10,7 +10,7 @@ const agent = z.object({ projectId: slugSchema, agentId: slugSchema });
 /** What the dispatcher says, and what it needs to hear besides the events of runs. */
 export const taskEvents = {
   'plan.created': event(planSummarySchema, 'history'),
-  'plan.updated': event(planSummarySchema, 'history', 'coordinator'),
+  'plan.updated': event(planSummarySchema, 'history', 'coordinator', 'scheduler'),
   'task.updated': event(taskSchema, 'history'),
   /** One for each agent that must be told: with a reassignment, the former assignee gets `unassigned`. */
   'task.assigned': event(
@@ -27,7 +27,12 @@ export const taskEvents = {
   /** The agent's last task has ended. An ephemeral one is then removed. */
   'agent.released': event(agent, 'coordinator'),
   /** Its unfinished tasks go to the heir, or with none back to the pool. */
-  'agent.retired': event(agent.extend({ heirId: slugSchema.nullable() }), 'history', 'dispatcher'),
+  'agent.retired': event(
+    agent.extend({ heirId: slugSchema.nullable() }),
+    'history',
+    'dispatcher',
+    'scheduler',
+  ),
 
   'approval.wanted': event(taskGateSchema, 'coordinator'),
   'approvals.withdrawn': event(z.object({ approvalIds: z.array(uuidSchema) }), 'coordinator'),

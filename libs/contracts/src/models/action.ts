@@ -10,9 +10,7 @@ import {
   tagsSchema,
 } from './common';
 import { planFileSchema } from './plan-file';
-
-export const ACTION_TYPES = ['ai', 'command', 'plan'] as const;
-export type ActionType = (typeof ACTION_TYPES)[number];
+import { ACTION_TYPES, type ActionType } from './scheduled-task';
 
 /** Each task gets its own copy of what a launch adds, such as a webhook's payload. */
 const MAX_PLAN_TASKS = 500;

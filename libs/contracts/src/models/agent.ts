@@ -11,6 +11,7 @@ import {
   uuidSchema,
 } from './common';
 import { authoritySchema, grantSchema, permissionsSchema } from './permissions';
+import { scheduledTaskSchema } from './scheduled-task';
 
 /** The coding agents for which a runner has a ready profile, in the order in which one is chosen. */
 export const ACP_PROFILES = ['claude-code', 'codex', 'gemini', 'opencode'] as const;
@@ -110,6 +111,7 @@ export const agentSchema = z.object({
     z.object({ path: z.string(), fromAgent: z.string(), inheritedAt: timestampSchema, reason: z.string() }),
   ),
   grantedPermissions: z.array(grantSchema),
+  scheduledTasks: z.array(scheduledTaskSchema).optional().describe('Left out while the scheduler is down.'),
   createdAt: timestampSchema,
   updatedAt: timestampSchema,
 });
