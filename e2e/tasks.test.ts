@@ -170,6 +170,19 @@ describe('claims', () => {
     });
   });
 
+  test('a claimant may repeat its report, but not turn it round', async () => {
+    const task = await add({
+      assignee: null,
+      status: 'available',
+      createdBy: 'lead',
+      context: { projectId, projectKnowledge: '' },
+    });
+    const { claimId, createdBy } = await stack.client.claimTask(at(task));
+    const fail = () => stack.client.failTask({ ...at(task), claimId, error: 'It broke.' });
+    expect([createdBy, (await fail()).status, (await fail()).status]).toEqual(['lead', 'failed', 'failed']);
+    await expect(stack.client.completeTask({ ...at(task), claimId })).rejects.toThrow('reported as failed');
+  });
+
   test('a task with checks is not completed by a say-so', async () => {
     const task = await add({ verify: 'false', retries: 0 });
     await stack.client.assignTask({ ...at(task), assignee: null, status: 'closed' });

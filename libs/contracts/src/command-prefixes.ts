@@ -1,11 +1,17 @@
+import { plainlyDeletes } from './permission-rules';
+
 const PLAIN = String.raw`[\w@%+=:,./*?~^\[\]\u0080-\uffff-]`;
 const WORD = String.raw`(?:${PLAIN}|'[^']*'|"[^"$\x60\\]*")+`;
 const HARMLESS_REDIRECTION = String.raw`(?:2>&1|[12]?> ?/dev/null)(?![^\s;&|])`;
 const TOKEN = new RegExp(String.raw`[ \t]*(?:${HARMLESS_REDIRECTION}|(&&|\|\||[;|\n])|(${WORD}))`, 'y');
 
-/** Programs whose first argument says what they do. */
 const SUBCOMMAND = /^[a-z][\w:-]*$/;
-const RUNS_A_SCRIPT = /^(npm|pnpm|yarn|bun|uv|poetry) (run|exec)$/;
+/** By themselves these would allow anything: what they do depends on the word that follows. */
+const RUNS_ITS_ARGUMENT =
+  /^(.*\/)?(\w*sh|python[\d.]*( -m)?|node|deno( run)?|ruby|perl|php|npx|bunx|uvx|source|\.|(npm|pnpm|yarn|bun|uv|poetry|bundle) (run|exec|dlx))$/;
+/** These take a whole command or program as their arguments. */
+const WRAPPERS =
+  /^(.*\/)?(sudo|doas|env|eval|exec|command|xargs|time|timeout|nice|nohup|watch|ssh|find|awk)$/;
 
 /**
  * The words of each program that a shell line runs. Undefined unless that is all it does: a variable, a
@@ -35,11 +41,20 @@ export function beginsWith(words: readonly string[], prefix: readonly string[]):
   return prefix.every((word, index) => words[index] === word);
 }
 
-/** Prefixes that together cover a shell line, such as `git commit` and `npm run build`. Empty if none can. */
+function prefixOf(words: string[]): string | undefined {
+  const [program = '', first = ''] = words;
+  if (WRAPPERS.test(program) || program.includes('=') || plainlyDeletes(words.join(' '))) return undefined;
+  let length = SUBCOMMAND.test(first) || (first === '-m' && program.includes('python')) ? 2 : 1;
+  if (RUNS_ITS_ARGUMENT.test(words.slice(0, length).join(' '))) {
+    if (!/^[^-]/.test(words[length] ?? '')) return undefined;
+    length += 1;
+  }
+  const kept = words.slice(0, length);
+  return kept.every((word) => /^[\w@./:+-]+$/.test(word)) ? kept.join(' ') : undefined;
+}
+
+/** Prefixes that together cover a shell line, such as `git commit` and `npm run build`. Empty if none is safe to offer. */
 export function suggestPrefixes(line: string): string[] {
-  const prefixes = (simpleCommandsIn(line) ?? []).map(([program = '', ...rest]) => {
-    const head = SUBCOMMAND.test(rest[0] ?? '') ? `${program} ${rest[0]}` : program;
-    return RUNS_A_SCRIPT.test(head) && SUBCOMMAND.test(rest[1] ?? '') ? `${head} ${rest[1]}` : head;
-  });
-  return prefixes.every((prefix) => /^[\w ./:+-]+$/.test(prefix)) ? [...new Set(prefixes)] : [];
+  const prefixes = (simpleCommandsIn(line) ?? []).map(prefixOf);
+  return prefixes.every((prefix) => prefix !== undefined) ? [...new Set(prefixes)] : [];
 }

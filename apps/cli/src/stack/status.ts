@@ -13,7 +13,14 @@ function headline({ state, url }: StackStatus, home: string): string {
   }
 }
 
-export function status({ json }: { json?: boolean }): void {
+/** A login names another stack than the local one, which this command is about. */
+async function isFleetPaused(): Promise<boolean> {
+  const { findStack, isStackChosen } = await import('../support/connect');
+  const client = isStackChosen() ? undefined : await findStack();
+  return (await client?.getFleetHold({}, { retryForMs: 0 }))?.paused ?? false;
+}
+
+export async function status({ json }: { json?: boolean }): Promise<void> {
   const home = musterHome();
   const found = stackStatus(home);
   process.exitCode = found.state === 'running' ? EXIT.ok : EXIT.failed;
@@ -21,6 +28,8 @@ export function status({ json }: { json?: boolean }): void {
 
   print(headline(found, home));
   if (found.state === 'stopped') return;
+  if (found.state === 'running' && (await isFleetPaused().catch(() => false)))
+    print('The fleet is paused. "muster resume --all" lets it go on.');
   print(`Logs are in ${logsFolder(home)}\n`);
   printTable(
     ['PROCESS', 'PID'],

@@ -21,7 +21,7 @@ function inProject(parent: Command, name: string, description: string, isDefault
   return parent
     .command(name, { isDefault })
     .description(description)
-    .option('--project <id>', "default: the repository's own, or else default")
+    .option('--project <id>', 'default: the project of --repo, or else default')
     .option('--repo <path>', 'the project of this git repository')
     .option(...JSON_FLAG);
 }

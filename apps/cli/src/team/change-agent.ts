@@ -69,6 +69,6 @@ export async function retireAgent(agentId: string, flags: RetireFlags): Promise<
     .filter(({ fromAgent }) => fromAgent === agentId)
     .map(({ path }) => oneLine(path));
   print(
-    `Retired ${agentId}. ${heir.id} takes over its unfinished tasks and its reports${folders.length > 0 ? `, and ${folders.join(', ')}` : ''}.`,
+    `Retired ${agentId}. ${heir.id} takes over its unfinished tasks and its reports${folders.length > 0 ? `, and the ${folders.length === 1 ? 'folder' : 'folders'} ${folders.join(', ')}` : ''}.`,
   );
 }

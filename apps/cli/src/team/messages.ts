@@ -1,5 +1,6 @@
 import type { MusterClient } from '@muster/client';
 import { type ChatMessage } from '@muster/contracts';
+import { hostname } from 'node:os';
 import { chosenProject } from '../apply/chosen-project';
 import { findRun } from '../inspect/find-run';
 import { withStack } from '../support/connect';
@@ -37,8 +38,11 @@ export async function send(words: string[], flags: SendFlags): Promise<void> {
   const isToAgent = (flags.task ?? flags.run) === undefined;
   const body = words.slice(isToAgent ? 1 : 0).join(' ');
   if (!body.trim()) throw new CliError('Say to whom, and what: muster send AGENT MESSAGE', EXIT.badInput);
+  const origin = { hostname: hostname(), directory: process.cwd() };
   const message = await (isToAgent
-    ? withProject(flags, (client, projectId) => client.sendMessage({ projectId, recipient: words[0], body }))
+    ? withProject(flags, (client, projectId) =>
+        client.sendMessage({ projectId, recipient: words[0], body, origin }),
+      )
     : withStack((client) => sendToWork(client, body, flags)));
   if (flags.json) return printJson(message);
   const { projectId, recipient, status } = message;
@@ -46,7 +50,7 @@ export async function send(words: string[], flags: SendFlags): Promise<void> {
   print(
     status === 'queued'
       ? `Sent. ${recipient} reads it at its next step: "muster logs -f ${run}".`
-      : `Sent. It starts ${recipient} in the run ${run}, whose answer comes to "muster messages -f${projectFlag(projectId)}".`,
+      : `Sent. The run ${run} is queued for ${recipient}, and its answer comes to "muster messages -f${projectFlag(projectId)}".`,
   );
 }
 

@@ -75,12 +75,12 @@ export class ApprovalDesk {
   async escalate(
     tx: Transaction,
     approval: ApprovalRow,
-    reason: string,
+    { by = 'muster', reason }: { by?: string; reason: string },
     byRunId?: string,
   ): Promise<ApprovalRow> {
     const from = approval.approverAgentId;
     const to = nextApprover(approversOf(approval, await this.agents.bosses(tx, approval.projectId)), from);
-    const escalations = [...approval.escalations, { from, to, reason, at: new Date().toISOString() }];
+    const escalations = [...approval.escalations, { from, to, by, reason, at: new Date().toISOString() }];
     const routed = await this.route(tx, approval, { status: 'escalated', approverAgentId: to, escalations });
     await this.dismissApprover(tx, approval, byRunId);
     return routed;
@@ -130,7 +130,7 @@ export class ApprovalDesk {
       const reason = failure
         ? `Its run failed: ${lineOf(failure.message, 300)}`
         : 'Its run ended with no decision.';
-      await this.escalate(tx, approval, reason);
+      await this.escalate(tx, approval, { reason });
     }
   }
 

@@ -18,13 +18,18 @@ export class ApprovalEscalator {
   async escalateOverdue(tx: Transaction): Promise<void> {
     const seconds = this.settings.MUSTER_ESCALATION_SECONDS;
     for (const approval of await this.repository.listOverdue(tx, seconds, BATCH_SIZE))
-      await this.desk.escalate(tx, approval, `It gave no answer in ${seconds} s.`);
+      await this.desk.escalate(tx, approval, { reason: `It gave no answer in ${seconds} s.` });
   }
 
-  /** The agent is leaving the team. */
-  async escalateFrom(tx: Transaction, projectId: string, agentId: string): Promise<void> {
-    for (const approval of await this.repository.listOpen(tx, projectId))
+  /** Passes on what an agent that leaves the team was to decide, and gives the runs in which it waits to act. */
+  async followDeparture(tx: Transaction, projectId: string, agentId: string): Promise<string[]> {
+    const open = await this.repository.listOpen(tx, projectId);
+    for (const approval of open)
       if (approval.approverAgentId === agentId)
-        await this.desk.escalate(tx, approval, 'It has left the team.');
+        await this.desk.escalate(tx, approval, { reason: 'It has left the team.' });
+    // The dispatcher stops the runs of tasks, and passes those on.
+    return open.flatMap(
+      ({ requestingAgentId, runId, taskKey }) => (requestingAgentId === agentId && !taskKey && runId) || [],
+    );
   }
 }

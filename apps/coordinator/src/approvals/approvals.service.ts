@@ -98,7 +98,7 @@ export class ApprovalsService {
         );
       if (approval.approverAgentId === HUMAN)
         throw new MusterError('invalid_state', 'The request is with a person already. Approve or deny it.');
-      return this.desk.escalate(tx, approval, reason ?? `Passed on by ${actor}.`);
+      return this.desk.escalate(tx, approval, { by: actor, reason: reason ?? 'No reason was given.' });
     });
   }
 
@@ -110,7 +110,14 @@ export class ApprovalsService {
       // It has moved on: by this very call, whose reply was lost, or by someone else's doing.
       if (approval.decisionRunId !== run.id || !isApprovalOpen(approval.status)) return toApproval(approval);
       if (decision === 'escalate')
-        return toApproval(await this.desk.escalate(tx, approval, reason ?? 'It gave no reason.', run.id));
+        return toApproval(
+          await this.desk.escalate(
+            tx,
+            approval,
+            { by: run.agentId, reason: reason ?? 'No reason was given.' },
+            run.id,
+          ),
+        );
 
       if (decision === 'deny' && !reason)
         throw new MusterError('invalid_input', 'Give a reason for the denial.');

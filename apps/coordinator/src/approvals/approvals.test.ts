@@ -231,6 +231,14 @@ describe('the chain of bosses', () => {
     expect(await open()).toMatchObject([{ approverAgentId: 'chief' }]);
   });
 
+  test('a removed agent cannot be allowed anything more', async () => {
+    const lease = await start('solo');
+    await request(lease, deletion());
+    await suspend(lease);
+    await ask(operations.removeAgent, { projectId, agentId: 'solo' });
+    expect([(await getRun(lease.runId)).status, await open()]).toEqual(['cancelled', []]);
+  });
+
   test('an agent grants only what it has, and only downwards', async () => {
     const give = (lease, agentId: string) =>
       ask(internalOperations.grantAsAgent, { ...lease, agentId, grant: { operations: ['delete_file'] } });
@@ -294,5 +302,8 @@ test("a task's gate goes to a person, unless it was withdrawn before it came", a
   publish('approval.wanted', gate(kept));
   await eventually(async () =>
     expect(await open('all')).toMatchObject([{ id: kept, approverAgentId: 'human' }]),
+  );
+  await expect(ask(operations.updateProject, { projectId, status: 'archived' })).rejects.toThrow(
+    'open approvals',
   );
 });

@@ -12,6 +12,7 @@ import { type Ending, runEvent, type RunRow } from '../runs/run-row';
 import { RunsRepository } from '../runs/runs.repository';
 import type { CoordinatorSettings } from '../settings';
 import { Briefings } from '../team/briefings';
+import { TeamRepository } from '../team/team.repository';
 import { toAssignment } from './assignment';
 import { afterLostLease, underLease } from './lease-rules';
 import { LeasesRepository } from './leases.repository';
@@ -31,6 +32,7 @@ export class LeasesService {
     private readonly orders: RunnerOrders,
     private readonly projects: ProjectsService,
     private readonly standings: Standings,
+    private readonly team: TeamRepository,
     private readonly briefings: Briefings,
     private readonly outbox: Outbox,
     @Inject(SETTINGS) private readonly settings: CoordinatorSettings,
@@ -45,6 +47,7 @@ export class LeasesService {
       await this.outbox.add(tx, [runEvent('run.started', run, { runnerId: run.runnerId ?? '' })]);
       const agent = await this.standings.agentOf(tx, run);
       if (run.kind !== 'prompt') return toAssignment(run, agent);
+      if (agent && !agent.lastActiveAt) await this.team.markActive(tx, run.projectId, agent.id);
       const mcpServers = await this.mcpServers.definitionsOf(tx, run.projectId);
       const briefing = await this.briefings.compose(tx, agent, run.project?.knowledge ?? '');
       return toAssignment(run, agent, { token, mcpServers, briefing });

@@ -1,16 +1,16 @@
-import { type Approval, HUMAN, LIMITS, lineOf, MusterError, PRIORITIES } from '@muster/contracts';
+import { type Approval, HUMAN, LIMITS, MusterError } from '@muster/contracts';
 import { Outbox, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { AgentsRepository } from '../agents/agents.repository';
 import { ApprovalDesk } from '../approvals/approval-desk';
 import { RunnerOrders } from '../matching/runner-orders';
+import { ProjectsService } from '../projects/projects.service';
 import { RunLifecycle } from '../runs/run-lifecycle';
-import type { RunOrder, StoredRun } from '../runs/run-row';
+import type { StoredRun } from '../runs/run-row';
 import { RunsRepository } from '../runs/runs.repository';
-import { firstOfSession, runBeside } from '../sessions/follow-on-runs';
 import { type MessageDraft, type MessageRow, MessagesRepository, toMessage } from './messages.repository';
-import { mailText } from './wording';
+import { replyOf, wakingRun } from './waking-run';
 
 /** Stores messages and gets them to their readers. Call each method inside `Matcher.matchAfter`. */
 @Injectable()
@@ -18,6 +18,7 @@ export class MailRoom {
   constructor(
     private readonly repository: MessagesRepository,
     private readonly agents: AgentsRepository,
+    private readonly projects: ProjectsService,
     private readonly runs: RunsRepository,
     private readonly lifecycle: RunLifecycle,
     private readonly approvals: ApprovalDesk,
@@ -49,7 +50,11 @@ export class MailRoom {
     if (reader) return this.queue(tx, message, reader);
     if (!(await this.agents.find(tx, projectId, recipient)))
       return this.repository.place(tx, message, 'stored');
-    const order = await this.wakingRun(tx, message);
+    const other = await this.load(
+      tx,
+      message.fromRunId ?? (await this.repository.findLastRunOf(tx, projectId, recipient)),
+    );
+    const order = wakingRun(randomUUID(), message, await this.projects.get(projectId, tx), other);
     await this.lifecycle.enqueue(tx, [order]);
     return this.repository.place(tx, message, 'delivered', order.id);
   }
@@ -57,28 +62,6 @@ export class MailRoom {
   private queue(tx: Transaction, message: MessageRow, reader: StoredRun): Promise<MessageRow> {
     this.orders.notify(tx, reader);
     return this.repository.place(tx, message, 'queued', reader.id);
-  }
-
-  /** The agent works where the sender does, or else where it last worked itself. */
-  private async wakingRun(tx: Transaction, message: MessageRow): Promise<RunOrder> {
-    const { projectId, recipient, fromRunId, role, sender, body, round } = message;
-    const id = randomUUID();
-    const work = { kind: 'prompt' as const, prompt: mailText(message), agentId: recipient };
-    const other = await this.load(
-      tx,
-      fromRunId ?? (await this.repository.findLastRunOf(tx, projectId, recipient)),
-    );
-    return {
-      ...(other ? runBeside(other, id, work) : { id, projectId, work, demands: {} }),
-      title: `From ${sender}: ${lineOf(body, LIMITS.title)}`,
-      priority: role === 'user' ? PRIORITIES.urgent : (other?.priority ?? PRIORITIES.normal),
-      round,
-      lineage: {
-        ...firstOfSession(id),
-        planId: (fromRunId && other?.planId) || undefined,
-        wokenBy: role === 'user' ? 'person' : 'agent',
-      },
-    };
   }
 
   private async hold(tx: Transaction, message: MessageRow): Promise<MessageRow> {
@@ -130,17 +113,11 @@ export class MailRoom {
         ? this.repository.place(tx, message, 'stored')
         : this.deliver(tx, message));
     }
-    for (const { id, projectId, agentId, request, result, failure } of ended) {
-      const body = failure ? `Its run did not finish: ${failure.message}` : result?.summary;
-      if (request.lineage?.wokenBy !== 'person' || !agentId || !body) continue;
-      await this.store(tx, {
-        projectId,
-        role: failure ? 'system' : 'agent',
-        sender: agentId,
-        recipient: HUMAN,
-        body,
-        fromRunId: id,
-      });
+    for (const run of ended) {
+      const { id, projectId, agentId, request } = run;
+      const reply = request.lineage?.wokenBy === 'person' && replyOf(run);
+      if (reply && agentId)
+        await this.store(tx, { ...reply, projectId, sender: agentId, recipient: HUMAN, fromRunId: id });
     }
   }
 

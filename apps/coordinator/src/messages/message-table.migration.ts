@@ -15,6 +15,7 @@ export class MessageTable implements MigrationInterface {
         body text NOT NULL,
         metadata jsonb,
         from_run_id uuid,
+        origin jsonb,
         round integer NOT NULL,
         status text NOT NULL DEFAULT 'stored',
         run_id uuid,

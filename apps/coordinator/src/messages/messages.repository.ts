@@ -8,12 +8,14 @@ export interface MessageRow extends ChatMessage {
   /** How many agents in a row have set another to work, this message included. */
   round: number;
   number: number | null;
+  /** Where the person who sent it was. */
+  origin: Input<'sendMessage'>['origin'] | null;
 }
 
 export type MessageDraft = Pick<MessageRow, 'projectId' | 'role' | 'sender' | 'recipient' | 'body'> &
-  Partial<Pick<MessageRow, 'metadata' | 'fromRunId' | 'round'>>;
+  Partial<Pick<MessageRow, 'metadata' | 'fromRunId' | 'round' | 'origin'>>;
 
-export function toMessage({ seq, fromRunId, round, number, ...message }: MessageRow): ChatMessage {
+export function toMessage({ seq, fromRunId, round, number, origin, ...message }: MessageRow): ChatMessage {
   return message;
 }
 
@@ -23,11 +25,11 @@ const TAKES_MAIL = "kind = 'prompt' AND NOT cancel_requested AND request->'linea
 @Injectable()
 export class MessagesRepository {
   async insert(tx: Transaction, draft: MessageDraft): Promise<MessageRow> {
-    const { projectId, role, sender, recipient, body, metadata, fromRunId, round = 0 } = draft;
+    const { projectId, role, sender, recipient, body, metadata, fromRunId, round = 0, origin } = draft;
     const [row] = await tx.query<MessageRow>(
-      `INSERT INTO messages (project_id, role, sender, recipient, body, metadata, from_run_id, round)
-       VALUES ($1, $2, $3, $4, $5, $6, $7, $8) RETURNING *`,
-      [projectId, role, sender, recipient, body, metadata, fromRunId, round],
+      `INSERT INTO messages (project_id, role, sender, recipient, body, metadata, from_run_id, round, origin)
+       VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING *`,
+      [projectId, role, sender, recipient, body, metadata, fromRunId, round, origin],
     );
     return row as MessageRow;
   }

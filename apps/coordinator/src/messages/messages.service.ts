@@ -41,7 +41,7 @@ export class MessagesService {
   ) {}
 
   send(input: Input<'sendMessage'>, request: RequestContext): Promise<ChatMessage> {
-    const { projectId, recipient, taskId, runId, body } = input;
+    const { projectId, recipient, taskId, runId, body, origin } = input;
     if ([recipient, taskId, runId].filter(Boolean).length !== 1)
       throw MusterError.fromFaults([{ path: '', message: 'Give one of recipient, taskId and runId.' }]);
 
@@ -53,7 +53,9 @@ export class MessagesService {
           sender: request.actor ?? HUMAN,
           recipient: recipient ?? reader?.agentId ?? UNNAMED,
         };
-        return toMessage(await this.mailRoom.send(tx, { projectId, role: 'user', ...parties, body }, reader));
+        return toMessage(
+          await this.mailRoom.send(tx, { projectId, role: 'user', ...parties, body, origin }, reader),
+        );
       }),
     );
   }

@@ -42,10 +42,15 @@ export class ProjectsRepository {
     return project;
   }
 
-  async hasUnfinishedRuns(sql: Sql, id: string): Promise<boolean> {
+  async isBusy(sql: Sql, id: string): Promise<boolean> {
     return (
-      (await sql.query('SELECT FROM runs WHERE project_id = $1 AND finished_at IS NULL LIMIT 1', [id]))
-        .length > 0
+      (
+        await sql.query(
+          `SELECT FROM runs WHERE project_id = $1 AND finished_at IS NULL
+           UNION ALL SELECT FROM approvals WHERE project_id = $1 AND is_open LIMIT 1`,
+          [id],
+        )
+      ).length > 0
     );
   }
 

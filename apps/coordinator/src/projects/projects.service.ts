@@ -133,10 +133,10 @@ export class ProjectsService {
         'invalid_state',
         `The project "${id}" is archived. Set its status to active first.`,
       );
-    if (status !== 'archived' && (await this.repository.hasUnfinishedRuns(tx, id)))
+    if (status !== 'archived' && (await this.repository.isBusy(tx, id)))
       throw new MusterError(
         'invalid_state',
-        `The project "${id}" has unfinished runs. Let them end, or cancel them, first.`,
+        `The project "${id}" has unfinished runs or open approvals. Let them end, or cancel them, first.`,
       );
   }
 

@@ -13,6 +13,7 @@ import { bossesAfterLeaving } from '../agents/reporting-lines';
 import { ApprovalEscalator } from '../approvals/approval-escalator';
 import { Matcher } from '../matching/matcher';
 import { ProjectsService } from '../projects/projects.service';
+import { RunLifecycle } from '../runs/run-lifecycle';
 import { TeamRepository } from './team.repository';
 
 type Address = Input<'getAgent'>;
@@ -27,6 +28,7 @@ export class Departures {
     private readonly agents: AgentsService,
     private readonly projects: ProjectsService,
     private readonly approvals: ApprovalEscalator,
+    private readonly lifecycle: RunLifecycle,
     private readonly matcher: Matcher,
     private readonly outbox: Outbox,
   ) {}
@@ -88,7 +90,7 @@ export class Departures {
     heirId: string | null,
     newBossId = heirId,
   ): Promise<void> {
-    await this.approvals.escalateFrom(tx, projectId, agentId);
+    await this.lifecycle.cancel(tx, await this.approvals.followDeparture(tx, projectId, agentId));
     const moved: Record<string, AgentDefinition> = {};
     for (const [id, boss] of bossesAfterLeaving(
       agentId,

@@ -14,6 +14,7 @@ import {
   publish,
   wanted,
 } from '../coordinator.fixture';
+import { replyOf } from '../messages/waking-run';
 
 const setProject = (fields: object) => ask(operations.updateProject, { projectId, ...fields });
 const setAgent = (agentId: string, fields: object) =>
@@ -208,6 +209,18 @@ describe('messages', () => {
       { sender: 'ping', recipient: 'human', body: 'All done.' },
       { status: 'delivered' },
     ]);
+  });
+
+  test("an agent is woken in a worktree of its project's repository, and the reply says where its changes are", async () => {
+    await setProject({ gitConfig: { url: 'https://git.example/app.git', defaultRef: 'trunk' } });
+    const { runId } = await send({ recipient: 'ping', body: 'Fix the typo.' });
+    const [{ request }] = await database.query('SELECT request FROM runs WHERE id = $1', [runId]);
+    expect(request.workspace).toMatchObject({
+      url: 'https://git.example/app.git',
+      offBranch: { base: 'trunk' },
+    });
+    const result = { summary: 'Fixed.', commit: 'a'.repeat(40), baseCommit: 'b'.repeat(40) };
+    expect(replyOf({ result }).body).toMatch(/^Fixed\.\n\n.*commit a{40}, and not merged/);
   });
 
   test('agents that keep waking each other are stopped until a person says to go on', async () => {

@@ -58,6 +58,16 @@ test('a task that was sent back gives up the merge queue once its agent has to w
   ]);
 });
 
+test('a subtask that lands while its parent still works is there for the checks', () => {
+  const worked = (result) => task().tell({ type: 'dependency-added' }).pass(result).progress;
+  expect(worked(CHANGED)).toMatchObject({ stage: 'merge', verified: false });
+  // With no commit, the checks run on the tip of the branch.
+  expect(worked({ summary: '', commit: 'b', baseCommit: 'b' })).toMatchObject({
+    stage: 'verify',
+    result: { commit: undefined },
+  });
+});
+
 test('a task that changed nothing skips the merge', () => {
   expect(task().pass({ summary: '', commit: 'b', baseCommit: 'b' }).pass().progress.status).toBe('completed');
 });

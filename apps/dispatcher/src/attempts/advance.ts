@@ -27,7 +27,10 @@ export function advance(progress: Progress, event: TaskEvent, world: Surrounding
     case 'unblocked':
       return isBlocked && world.unmet === 0 ? proceed(progress, world) : unchanged;
     case 'dependency-added':
-      return mustStepBack(progress, world) ? restart(progress, {}, world) : unchanged;
+      if (mustStepBack(progress, world)) return restart(progress, {}, world);
+      return progress.stage === 'execute' && !progress.hasLateDependency
+        ? only({ ...progress, hasLateDependency: true })
+        : unchanged;
     case 'run-moved':
       return followRun(progress, event, world);
     case 'run-finished':

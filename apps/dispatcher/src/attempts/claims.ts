@@ -45,12 +45,18 @@ export function complete(progress: Progress, event: EventOf<'complete'>, world: 
     progress.status === 'completed' || (progress.work !== 'open' && !isFinished(progress.status));
   if (isDone || isRepeated(progress, claimId)) return only(progress);
   const attempts = Math.max(1, progress.attempts);
-  const changes = { result, attempts, settledClaimId: claimId ?? null, completedAt: null };
+  const changes = {
+    result,
+    attempts,
+    settledClaimId: claimId ?? null,
+    settledAs: event.type,
+    completedAt: null,
+  };
   return restart(progress, { ...changes, status: 'in-progress', work: 'done' }, world);
 }
 
 export function fail(progress: Progress, { claimId, error }: EventOf<'fail'>, world: Surroundings): Step {
   if (isOwnRun(progress, claimId)) return only({ ...progress, verdict: { error } });
   if (progress.status === 'failed' || isRepeated(progress, claimId)) return only(progress);
-  return finish({ ...progress, error, settledClaimId: claimId ?? null }, 'failed', world);
+  return finish({ ...progress, error, settledClaimId: claimId ?? null, settledAs: 'fail' }, 'failed', world);
 }

@@ -51,7 +51,7 @@ function pass(before: Progress, stage: RunStage, result: RunResult, world: Surro
         ? startStage({ ...progress, status: statusWhileQueued(progress) }, 'execute', world)
         : checkWork(progress, world);
     case 'execute':
-      return world.unmet > 0
+      return world.unmet > 0 || progress.hasLateDependency
         ? awaitLateDependencies(progress, world)
         : checkWork({ ...progress, work: 'done' }, world);
     case 'verify':

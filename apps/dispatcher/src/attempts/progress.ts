@@ -38,6 +38,7 @@ export interface Progress extends Pick<
   claim: { id: string; runId?: string; expiresAt: string } | null;
   /** The claim whose holder completed or failed it, and may say so again. */
   settledClaimId: string | null;
+  settledAs?: 'complete' | 'fail';
   /** Whether only its checks and merge remain. `overtaken`: it has waited for other tasks since. */
   work: 'open' | 'done' | 'overtaken' | 'done-by-hand';
   /** What its own agent has said of it. It counts when that agent's run ends. */
@@ -45,6 +46,8 @@ export interface Progress extends Pick<
   /** How many agents in a row have set another to work to bring it about. */
   round: number;
   awaitedApproval: { id: string; gate: TaskGate['operation'] } | null;
+  /** It has gained a dependency since its worktree was cut. Its checks are to see that work too. */
+  hasLateDependency?: boolean;
   /** The gates that a person has opened: for this assignee, and for this attempt's work. */
   cleared: { start: boolean; merge: boolean };
   /** Each way of going round again has its own bound. `repeats` counts for the current stage. */

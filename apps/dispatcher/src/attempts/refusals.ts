@@ -87,7 +87,12 @@ function whyNotSettled(
   const { claimId, overrules } = event;
   if (claimId !== undefined) {
     const isHeld = holds(progress, claimId, facts.now) || isOwnRun(progress, claimId);
-    return isHeld || isRepeated(progress, claimId) ? undefined : STALE_CLAIM;
+    if (isHeld) return undefined;
+    if (!isRepeated(progress, claimId)) return STALE_CLAIM;
+    const wasGivenUp = progress.settledAs === 'fail';
+    return wasGivenUp === (event.type === 'fail')
+      ? undefined
+      : `has already been reported as ${wasGivenUp ? 'failed' : 'done'}.`;
   }
   if (progress.status === (event.type === 'complete' ? 'completed' : 'failed')) return undefined;
   if (progress.claim && !overrules)

@@ -77,7 +77,9 @@ export function proceed(before: Progress, world: Surroundings): Step {
 
   const unclaimed = { claimedBy: null, claimedAt: null };
   if (progress.starts === 'when-taken') {
-    const taker = progress.assignedTo ? `${progress.assignedTo} to take it up.` : 'A claim or an assignment.';
+    const taker = progress.assignedTo
+      ? `${progress.assignedTo} to take it up.`
+      : 'A claim or an assignment: see "muster tasks assign".';
     return only({ ...wait(status, taker), ...unclaimed, isPooled: true, result: null });
   }
   if (progress.round > LIMITS.rounds || (rules.approval === 'before' && !progress.cleared.start))
@@ -93,6 +95,7 @@ export function newAttempt(progress: Progress): Progress {
     attempts: progress.attempts + 1,
     used: { ...progress.used, repeats: 0 },
     cleared: { ...progress.cleared, merge: false },
+    hasLateDependency: false,
     stageRunId: null,
     verified: false,
     result: null,

@@ -52,7 +52,7 @@ export function addedTask(
       ...outline,
       parent: parent?.key ?? null,
       parentTaskId: parent?.id ?? null,
-      createdBy: by?.name ?? HUMAN,
+      createdBy: by?.name ?? task.createdBy ?? HUMAN,
     },
     spec: {
       ...spec,

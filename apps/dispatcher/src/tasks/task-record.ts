@@ -54,6 +54,7 @@ export function settingsOf({ settings }: PlanRecord, { spec }: TaskRecord): Plan
 export function toTask(task: ShownTask): Task {
   const { id, projectId, planId, key, kind, outline, progress, version, createdAt } = task;
   const { assignedTo } = progress;
+  const awaitsSubtasks = progress.status === 'blocked' && progress.work === 'overtaken';
   return {
     id,
     projectId,
@@ -72,7 +73,7 @@ export function toTask(task: ShownTask): Task {
     isAttached: progress.isAttached,
     attempts: progress.attempts,
     stage: progress.stage,
-    waitingFor: progress.waitingFor,
+    waitingFor: progress.waitingFor ?? (awaitsSubtasks ? 'The tasks that were added while it worked.' : null),
     runId: progress.runId,
     stageRunId: progress.stageRunId,
     verified: progress.verified,

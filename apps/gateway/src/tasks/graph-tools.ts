@@ -131,7 +131,12 @@ export class GraphTools {
       isReadOnly: false,
       call: async (input, call) => {
         const added = await this.add(input, call);
-        return { count: added.length, tasks: added.map(inBrief) };
+        const isStalling = added.some(
+          ({ planId, assignedTo, command, prompt }) => planId && !assignedTo && !command && !prompt,
+        );
+        const note =
+          'Nobody starts a task that has no assignee, and the plan waits for it. Use assign_task or claim_task.';
+        return { count: added.length, tasks: added.map(inBrief), ...(isStalling && { note }) };
       },
     });
   }

@@ -18,7 +18,14 @@ export class TasksController {
 
   @Handles(operations.createTask)
   async create(input: Input<'createTask'>, { idempotencyKey }: RequestContext): Promise<TaskDetail> {
-    const { projectId, planId, parentTaskId, origin, setup, copy, ...task } = input;
+    const { projectId, planId, parentTaskId, origin, setup, copy, assignee, status, context, ...fields } =
+      input;
+    const { relevantFiles, additionalContext } = context ?? {};
+    const task = {
+      ...fields,
+      assignedTo: fields.assignedTo ?? assignee,
+      context: { relevantFiles, additionalContext },
+    };
     const [added] = await this.pool.add(
       { projectId, planId, parentTaskId, origin, setup, copy, tasks: [task] },
       idempotencyKey,

@@ -1,3 +1,4 @@
+import { COORDINATION_TOOLS } from '@muster/contracts';
 import { eventually, scriptedServer as scripted } from '@muster/testing';
 import { once } from 'node:events';
 import { existsSync, readFileSync } from 'node:fs';
@@ -26,14 +27,14 @@ async function listen(listener: RequestListener) {
 
 it('reads every page of tools, and renames only those that clash or are not valid', async () => {
   const mcpServers = {
-    one: scripted({ TOOLS: 'entities_get,find,read_file,spawn_agents,3d.view' }),
+    one: scripted({ TOOLS: 'books_get,find,read_file,spawn_agents,3d.view' }),
     'Two B': scripted({ TOOLS: 'find' }),
   };
   const tools = await start().open({ mcpServers });
   expect(tools.names.slice(7)).toEqual([
     'mcp__Two_B__find',
     '_3d_view',
-    'entities_get',
+    'books_get',
     'mcp__one__find',
     'mcp__one__read_file',
     'mcp__one__spawn_agents',
@@ -41,9 +42,9 @@ it('reads every page of tools, and renames only those that clash or are not vali
   expect(tools.tools.at(-1)?.inputSchema).toEqual({ type: 'object', properties: {} });
   expect(await whoami(tools, '_3d_view')).toMatchObject({ name: '3d.view' });
   expect(await whoami(tools, 'mcp__Two_B__find')).toMatchObject({ name: 'find', env: { TOOLS: 'find' } });
-  expect((await bench.open({ mcpServers, agent: { tools: ['read_file', 'entities_*'] } })).names).toEqual([
+  expect((await bench.open({ mcpServers, agent: { tools: ['read_file', 'books_*'] } })).names).toEqual([
     'read_file',
-    'entities_get',
+    'books_get',
   ]);
 });
 
@@ -72,7 +73,11 @@ it('does not blame "tools" for what a dead server may have', async () => {
 it("leaves out what does not fit in a provider's request", async () => {
   const many = scripted({ TOOLS: Array.from({ length: 130 }, (_, index) => `t${index}`).join() });
   const { tools, warnings } = await start().open({ mcpServers: { many }, agent: { provider: 'openai' } });
-  expect([tools.length, warnings]).toEqual([126, [expect.stringContaining('the last 11 were left out')]]);
+  const room = 128 - COORDINATION_TOOLS.length;
+  expect([tools.length, warnings]).toEqual([
+    room,
+    [expect.stringContaining(`the last ${137 - room} were left out`)],
+  ]);
 });
 
 it('starts a server when it is needed, shares it within a project, and closes it when idle', async () => {

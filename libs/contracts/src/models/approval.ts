@@ -34,8 +34,9 @@ export const approvalSchema = z.object({
   planId: uuidSchema.nullable(),
   taskId: uuidSchema.nullable(),
   taskKey: z.string().nullable(),
+  /** `by` is the approver itself, the name of a person's token, or "muster". */
   escalations: z.array(
-    z.object({ from: z.string(), to: z.string(), reason: z.string(), at: timestampSchema }),
+    z.object({ from: z.string(), to: z.string(), by: z.string(), reason: z.string(), at: timestampSchema }),
   ),
   resolvedBy: z.string().nullable(),
   reason: z.string().nullable(),

@@ -63,6 +63,7 @@ export const newTaskSchema = planTaskSchema.omit({ id: true, parent: true, done:
     .describe('A name that is unique in its plan or pool. Default: the start of its id.'),
   title: textSchema(LIMITS.title),
   description: z.string().max(TASK_LIMITS.description).optional(),
+  createdBy: textSchema(LIMITS.key).optional().describe('Default: "human", or the agent that adds it.'),
   assignedTo: slugSchema.nullish().describe('The agent that starts on it. "agent" means the same.'),
   dependsOn: taskReferencesSchema.optional().describe('Ids or keys of tasks of the same plan or pool.'),
   context: z

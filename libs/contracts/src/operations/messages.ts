@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { chatMessageSchema } from '../models/chat-message';
-import { pageOf, pageQuery, slugSchema, textSchema, uuidSchema } from '../models/common';
+import { originSchema, pageOf, pageQuery, slugSchema, textSchema, uuidSchema } from '../models/common';
 import { leaseSchema } from '../models/runner';
 import { declareOperations } from './operation';
 
@@ -22,6 +22,9 @@ export const messageOperations = declareOperations({
       taskId: uuidSchema.optional(),
       runId: uuidSchema.optional(),
       body,
+      origin: originSchema
+        .optional()
+        .describe("Without a repository, a local stack's runner wakes the agent in this folder."),
     }),
     output: chatMessageSchema,
   },

@@ -55,7 +55,19 @@ export const taskOperations = declareOperations({
     summary: 'Add a task. With a command, a prompt or an assignee it runs; otherwise it waits to be claimed.',
     path: '/api/projects/:projectId/tasks',
     creates: true,
-    input: z.strictObject({ projectId, ...newTaskSchema.shape, ...taskPlacementSchema.shape }),
+    input: z.strictObject({
+      projectId,
+      ...newTaskSchema.shape,
+      ...taskPlacementSchema.shape,
+      // A task can be sent as it is read.
+      assignee: newTaskSchema.shape.assignedTo.describe('The same as assignedTo.'),
+      status: taskStatusSchema.pipe(z.literal('available', 'A task begins as available.')).optional(),
+      context: newTaskSchema.shape.context
+        .unwrap()
+        .extend({ projectId: z.string().optional(), projectKnowledge: z.string().optional() })
+        .optional()
+        .describe("Its projectId and projectKnowledge are always the project's own."),
+    }),
   },
   listTasks: {
     summary: "List a project's tasks, oldest first.",

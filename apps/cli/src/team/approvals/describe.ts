@@ -105,7 +105,10 @@ export function describeApproval(approval: Approval, colors: Colors): string {
     ...(purpose && operationDetails.originalRequest !== summary
       ? [dim(`  for: ${visible(headOf(purpose, 200))}`)]
       : []),
-    ...escalations.map(({ from, reason }) => `  ${from} passed it on: ${visibleLine(reason)}`),
+    ...escalations.map(
+      ({ from, by, reason }) =>
+        `  ${by === from ? `${from} passed it on` : `${by} took it from ${from}`}: ${visibleLine(reason)}`,
+    ),
     ...parameterLines(operationDetails.parameters, colors),
   ].join('\n');
 }
