@@ -290,6 +290,19 @@ test("a limited token can use no remote repository but its project's own", async
   ]);
   expect(attempts.map(({ reason }) => reason?.code)).toEqual(attempts.map(() => 'forbidden'));
   await client.updateProject({ projectId, gitConfig: { url: own, defaultRef: 'main' } });
+
+  const { id } = await admin.createCredential({
+    name: 'Pinned',
+    type: 'token',
+    host: 'git.test',
+    secret: 'pinned-secret',
+  });
+  const pinned = { url: 'https://git.test/own.git', credentialId: id };
+  await admin.updateProject({ projectId, gitConfig: pinned });
+  for (const gitConfig of [{ url: pinned.url }, { url: '/srv/local.git' }, null])
+    await expect(client.updateProject({ projectId, gitConfig })).rejects.toMatchObject({ code: 'forbidden' });
+  await client.updateProject({ projectId, gitConfig: { ...pinned, defaultRef: 'next' } });
+  await admin.updateProject({ projectId, gitConfig: { url: own } });
 });
 
 test('failed sign-ins are limited by address, and never lock out a valid token', async () => {

@@ -2,6 +2,8 @@ import { eventually, Sandbox, startStack, type TestStack } from '@muster/testing
 import { execa } from 'execa';
 import { createHash, randomUUID } from 'node:crypto';
 import { once } from 'node:events';
+import { existsSync } from 'node:fs';
+import { connect, createServer } from 'node:net';
 
 const EXECUTOR = `#!/usr/bin/env node
 import { json } from 'node:stream/consumers';
@@ -10,8 +12,14 @@ const { AGENT_SESSION_ID: session_id, AGENT_ORCHESTRATOR_API_URL: url } = proces
 const post = (path, body) => fetch(url + path, { method: 'POST', body: JSON.stringify({ session_id, ...body }) });
 const known = (await (await fetch(url + '/sessions/' + session_id)).json()).session.executor_session_id;
 const foreign = (await post('/bind', { session_id: 'other', executor_session_id: 'inner-2' })).status;
+const withoutSecret = (await fetch(new URL(url).origin + '/sessions/' + session_id)).status;
 await post('/bind', { executor_session_id: 'inner-1' });
-const content = [{ type: 'text', text: JSON.stringify({ ...payload, known, foreign }) }];
+if (payload.prompt === 'Hang' && payload.mode === 'start') {
+  (await import('node:fs')).writeFileSync('hanging', '');
+  await new Promise((resolve) => setTimeout(resolve, 60_000));
+}
+const keyLength = payload.agent_blueprint.mcp_servers.docs.headers.key.length;
+const content = [{ type: 'text', text: JSON.stringify({ ...payload, known, foreign, withoutSecret, keyLength }) }];
 await post('/events', { event_type: 'message', timestamp: 'now', role: 'assistant', content });
 `;
 
@@ -42,6 +50,8 @@ const until = (read) =>
     return value;
   }, 30_000);
 const statusOf = async (run) => (await get(`/runs/${run.run_id}`)).status;
+const tokenFor = async (name: string, projects?) =>
+  (await stack.client.createToken({ name, role: 'runner', projects })).token;
 
 /** A runner that takes only the runs of its own test. */
 async function join({ token = stack.connection.token, tag = randomUUID(), ...fields } = {}) {
@@ -77,6 +87,13 @@ async function join({ token = stack.connection.token, tag = randomUUID(), ...fie
         session_id,
         timestamp: new Date().toISOString(),
         ...event,
+      }),
+    bind: ({ session_id }, more = {}) =>
+      as('POST', `/sessions/${session_id}/bind`, {
+        executor_session_id: 'x',
+        hostname: identity.hostname,
+        executor_profile: 'coding',
+        ...more,
       }),
     answer: async (run, text: string) => {
       await runner.emit(run, { event_type: 'message', role: 'assistant', content: [{ type: 'text', text }] });
@@ -230,6 +247,58 @@ describe('a session', () => {
     expect(await runner.next()).toEqual({ stop_runs: [resumed.run_id] });
   });
 
+  it.concurrent('takes its resumes one at a time, where its first run has gone', async () => {
+    const runner = await join();
+    const { session_id } = await runner.start();
+    const resume = (prompt: string) => post('/runs', { type: 'resume_session', session_id, prompt });
+    const [second, third] = [await resume('Second'), await resume('Third')];
+    const first = await runner.take();
+    const another = await runner.start();
+    expect((await runner.take()).run_id).toBe(another.run_id);
+    await runner.answer(first, 'One');
+    expect(await statusOf(second)).toBe('pending');
+    await runner.report(first, 'completed');
+    expect(await runner.take()).toMatchObject({
+      run_id: second.run_id,
+      demands: { hostname: runner.tag, project_dir: '/work', tags: [runner.tag] },
+    });
+    await runner.report(second, 'failed', { error: 'Broke' });
+    expect((await runner.take()).run_id).toBe(third.run_id);
+    await runner.answer(third, 'Three');
+    expect(await get(`/sessions/${session_id}/result`)).toEqual({ result: 'Three' });
+  });
+
+  it.concurrent('inherits no tag from a run that never started', async () => {
+    const runner = await join();
+    const { session_id } = await runner.start();
+    await runner.report(await runner.take(), 'completed');
+    const resume = { type: 'resume_session', session_id, prompt: 'More' };
+    await post(
+      `/runs/${(await post('/runs', { ...resume, additional_demands: { tags: ['typo'] } })).run_id}/stop`,
+    );
+    await post('/runs', resume);
+    expect((await runner.take()).demands.tags).toEqual([runner.tag]);
+  });
+
+  it.concurrent("has a person's changes audited under its project, and not its runner's events", async () => {
+    await stack.client.createProject({ id: 'audited', name: 'Audited' });
+    const runner = await join({ token: await tokenFor('audited') });
+    const { session_id, run_id } = await runner.start({ project_id: 'audited' });
+    await runner.emit(await runner.take(), { event_type: 'session_start' });
+    await post('/events', { session_id, event_type: 'session_start', timestamp: 't' });
+    await post(`/runs/${run_id}/stop`);
+    await call('DELETE', `/sessions/${session_id}`);
+    const { items } = await stack.client.listAuditEntries({ projectId: 'audited', actor: 'admin' });
+    expect(items.slice(0, 3).map(({ action }) => action)).toEqual([
+      'deleteHttpSession',
+      'stopHttpRun',
+      'addHttpSessionEvent',
+    ]);
+    expect(
+      (await stack.client.listAuditEntries({ actor: 'audited', action: 'addHttpSessionEvent' })).items,
+    ).toEqual([]);
+  });
+
   it.concurrent('is stopped once, whichever report comes first', async () => {
     const runner = await join();
     await runner.start();
@@ -308,6 +377,18 @@ describe('a run', () => {
     },
   );
 
+  it.concurrent('comes as a start to any runner but the one that bound it', async () => {
+    const first = await join();
+    const second = await join({ tag: first.tag, project_dir: '/other' });
+    await first.start();
+    await first.bind(await first.take());
+    await call('DELETE', `/runners/${first.id}?self=true`);
+    expect((await second.next()).run.type).toBe('start_session');
+    await call('DELETE', `/runners/${second.id}?self=true`);
+    await post('/runner/register', second.identity);
+    expect((await second.take()).type).toBe('start_session');
+  });
+
   it.concurrent('fails at its deadline, and its runner is told to stop', async () => {
     const runner = await join();
     await stack.client.createProject({ id: 'hurry', name: 'Hurry' });
@@ -372,18 +453,16 @@ describe('a run', () => {
     sandbox.write('config/agents/echoer/agent.system-prompt.md', 'Echo.\r\n');
     sandbox.write(
       'config/agents/echoer/agent.mcp.json',
-      '{"mcpServers": {"docs": {"type": "http", "url": "http://127.0.0.1:1/${AGENT_SESSION_ID}"}}}',
+      '{"mcpServers": {"docs": {"type": "http", "url": "http://127.0.0.1:1/${AGENT_SESSION_ID}", "headers": {"key": "ten-digits"}}}}',
     );
     const profiles = ['--profiles-dir', 'kit/profiles'];
-    const runner = sandbox.muster([
-      'runner',
-      ...profiles,
-      '--profile',
-      'echo',
-      '--tags',
-      'echo',
-      '--require-matching-tags',
-    ]);
+    const env = { MUSTER_TOKEN: await tokenFor('echo') };
+    const startRunner = () =>
+      sandbox.muster(
+        ['runner', ...profiles, '--profile', 'echo', '--tags', 'echo', '--require-matching-tags'],
+        { env },
+      );
+    let runner = startRunner();
     try {
       const [applied, listed, misspelt] = await Promise.all([
         sandbox.muster(['apply', 'config/agents', '--project', 'kit']),
@@ -405,10 +484,14 @@ describe('a run', () => {
         config: { turns: 2, api_key: '***' },
       });
 
-      const turn = async (type: string) => {
-        const run = await post('/runs', { type, prompt: 'Hi', agent_name: 'echoer', session_id: 'echoed' });
+      const turn = async (
+        type: string,
+        { prompt = 'Hi', session_id = 'echoed', meanwhile = async () => {} } = {},
+      ) => {
+        const run = await post('/runs', { type, prompt, agent_name: 'echoer', session_id });
+        await meanwhile();
         await until(async () => (await get(`/runs/${run.run_id}`)).completed_at);
-        return JSON.parse((await get('/sessions/echoed/result')).result);
+        return JSON.parse((await get(`/sessions/${session_id}/result`)).result);
       };
       expect(await turn('start_session')).toMatchObject({
         schema_version: '2.1',
@@ -425,8 +508,20 @@ describe('a run', () => {
         },
         known: null,
         foreign: 404,
+        withoutSecret: 401,
+        keyLength: 10,
       });
       expect(await turn('resume_session')).toMatchObject({ mode: 'resume', known: 'inner-1' });
+
+      const restart = async () => {
+        await until(() => existsSync(`${sandbox.work}/hanging`));
+        runner.kill('SIGKILL');
+        await runner;
+        runner = startRunner();
+      };
+      expect(
+        await turn('start_session', { prompt: 'Hang', session_id: 'hung', meanwhile: restart }),
+      ).toMatchObject({ mode: 'resume', known: 'inner-1' });
     } finally {
       runner.kill('SIGINT');
       await runner;
@@ -462,11 +557,7 @@ describe('a runner', () => {
     });
     await runner.start();
     const run = await runner.take();
-    await post(`/sessions/${run.session_id}/bind`, {
-      executor_session_id: 'x',
-      hostname: runner.tag,
-      executor_profile: 'coding',
-    });
+    await runner.bind(run);
 
     await until(
       async () => (await call('POST', '/runner/register', { ...runner.identity, tags: null })).status === 200,
@@ -475,16 +566,16 @@ describe('a runner', () => {
     expect(await runner.take()).toMatchObject({ run_id: run.run_id, type: 'resume_session' });
     const waiting = runner.next();
     expect((await call('DELETE', `/runners/${runner.id}`)).body.initiated_by).toBe('external');
-    expect(await waiting).toEqual({ deregistered: true });
-    expect(await get(`/runs/${run.run_id}`)).toMatchObject({ runner_id: null });
+    expect(await waiting).toEqual({ stop_runs: [run.run_id] });
+    expect(await runner.report(run, 'stopped')).toBe(200);
+    expect(await runner.next()).toEqual({ deregistered: true });
+    expect(await get(`/runs/${run.run_id}`)).toMatchObject({ runner_id: null, status: 'pending' });
     expect((await runner.poll()).status).toBe(401);
     expect((await call('DELETE', `/runners/${runner.id}?self=true`)).status).toBe(404);
   });
 
   it.concurrent("reaches only its own work, and only its token's projects", async () => {
     await stack.client.createProject({ id: 'walled', name: 'Walled' });
-    const tokenFor = async (name: string, projects?) =>
-      (await stack.client.createToken({ name, role: 'runner', projects })).token;
     const owner = await join({ token: await tokenFor('owner') });
     const rival = await join({ token: await tokenFor('rival'), tag: owner.tag, project_dir: '/rival' });
     const walled = await join({
@@ -516,6 +607,127 @@ describe('a runner', () => {
     expect(await statuses(owner)).toEqual([200, 200, 200, 200, 200, 200, 2]);
     expect((await owner.as('POST', '/runs', { ...child, parent_session_id: null })).status).toBe(403);
     expect((await rival.as('DELETE', `/runners/${owner.id}?self=true`)).status).toBe(403);
+  });
+
+  it.concurrent(
+    'acts for a session only during its run, in its project, and leaves it to no other token',
+    async () => {
+      await stack.client.createProject({ id: 'elsewhere', name: 'Elsewhere' });
+      await stack.client.createAgent({ projectId: 'elsewhere', id: 'stranger' });
+      const runner = await join({ token: await tokenFor('acting') });
+      const { session_id, project_id } = await runner.start();
+      const run = await runner.take();
+      const child = {
+        type: 'start_session',
+        prompt: 'x',
+        parent_session_id: session_id,
+        additional_demands: { tags: ['none'] },
+      };
+      const change = async (body: object) =>
+        (await runner.as('PATCH', `/sessions/${session_id}/metadata`, body)).status;
+      const create = async (body: object) => (await runner.as('POST', '/runs', body)).status;
+      expect(await create({ ...child, project_id: 'elsewhere' })).toBe(403);
+      const made = (await runner.as('POST', '/runs', { ...child, agent_name: 'stranger' })).body;
+      expect(made.project_id).toBe(project_id);
+      expect([await change({ hostname: 'host' }), await change({ executor_profile: 'default' })]).toEqual([
+        403, 403,
+      ]);
+      expect((await runner.bind(run, { hostname: 'host' })).body.session.hostname).toBe(runner.tag);
+
+      const resume = { ...child, type: 'resume_session', session_id: made.session_id };
+      const attempts = async () => [
+        await create(child),
+        await create(resume),
+        await create({ ...resume, parent_session_id: null }),
+        await change({ hostname: runner.tag, last_resumed_at: 'now' }),
+      ];
+      expect(await attempts()).toEqual([200, 200, 200, 200]);
+      await runner.report(run, 'completed');
+      expect(await attempts()).toEqual([403, 403, 403, 403]);
+
+      await runner.as('DELETE', `/runners/${runner.id}?self=true`);
+      const heir = await join({ token: await tokenFor('heir'), tag: runner.tag });
+      expect(heir.id).toBe(runner.id);
+      expect((await heir.as('GET', `/sessions/${session_id}/events`)).status).toBe(403);
+      expect((await runner.as('GET', `/sessions/${session_id}/events`)).status).toBe(200);
+    },
+  );
+
+  it.concurrent("gets a blueprint's secrets only for a run of it, in that run's project", async () => {
+    for (const id of ['vault', 'lobby']) await stack.client.createProject({ id, name: id });
+    const mcp_servers = { safe: { command: 'open', args: [], env: { CODE: 'sesame' } } };
+    await post('/agents', {
+      name: 'keeper',
+      description: '',
+      tags: ['vault'],
+      project_id: 'vault',
+      mcp_servers,
+    });
+    const runner = await join({ token: await tokenFor('curious') });
+    const read = async (path = '/agents/keeper') => JSON.stringify(await runner.as('GET', path));
+    expect(await read()).toContain('"CODE":"***"');
+
+    await runner.start({ agent_name: 'keeper', project_id: 'lobby' });
+    const { run } = await runner.next();
+    expect(await read()).toContain('"status":404');
+    expect(await read('/agents/keeper?project_id=vault')).toContain('"CODE":"***"');
+    await runner.report(run, 'failed', { error: 'No such agent' });
+
+    await runner.start({ agent_name: 'keeper' });
+    const own = (await runner.next()).run;
+    expect(await read()).toContain('sesame');
+    expect(await read('/agents?tags=vault')).toContain('"CODE":"***"');
+    await runner.report(own, 'completed');
+    expect(await read()).toContain('"CODE":"***"');
+  });
+
+  it.concurrent('loses no event or report to an outage, behind the proxy', async () => {
+    const token = await tokenFor('patient');
+    const runner = await join({ token });
+    const sockets = [];
+    let isDown = false;
+    const link = createServer((near) => {
+      if (isDown) return void near.destroy();
+      const far = connect(Number(new URL(stack.connection.url).port), '127.0.0.1');
+      sockets.push(...[near, far].map((socket) => socket.on('error', () => undefined)));
+      near.pipe(far).pipe(near);
+    });
+    await once(link.listen(0, '127.0.0.1'), 'listening');
+    const MUSTER_URL = `http://127.0.0.1:${(link.address() as { port: number }).port}`;
+    const proxy = sandbox.muster(['runner-proxy', '--json'], { env: { MUSTER_URL, MUSTER_TOKEN: token } });
+    try {
+      const { url } = JSON.parse(String(await once(proxy.stdout, 'data')));
+      await runner.start();
+      const { run_id, session_id } = await runner.take();
+      const say = async (path: string, body: object, signal?) =>
+        (await fetch(url + path, { method: 'POST', body: JSON.stringify(body), signal })).status;
+      const event = { session_id, timestamp: 't' };
+      const answer = {
+        ...event,
+        event_type: 'message',
+        role: 'assistant',
+        content: [{ type: 'text', text: 'Kept' }],
+      };
+      isDown = true;
+      for (const socket of sockets) socket.destroy();
+      const hangUp = new AbortController();
+      const abandoned = say('/events', answer, hangUp.signal).catch(() => undefined);
+      await once(proxy.stderr, 'data');
+      hangUp.abort();
+      await abandoned;
+      expect(await say('/events', { ...event, event_type: 'session_stop' })).toBe(202);
+      expect(await say(`/runner/runs/${run_id}/completed`, { runner_id: runner.id })).toBe(202);
+      isDown = false;
+      await until(async () => (await statusOf({ run_id })) === 'completed');
+      expect((await get(`/events/${session_id}`)).events).toMatchObject([
+        answer,
+        { event_type: 'session_stop' },
+      ]);
+    } finally {
+      proxy.kill('SIGTERM');
+      await proxy;
+      link.close();
+    }
   });
 });
 

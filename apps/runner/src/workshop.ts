@@ -47,7 +47,8 @@ export function openWorkshop({
       processes,
       profile,
       program,
-      readBlueprint: (agent, signal) => fetchBlueprint(connection, agent, signal),
+      stateFolder,
+      readBlueprint: (agent, runToken, signal) => fetchBlueprint(connection, agent, runToken, signal),
     });
   let llm: Promise<LlmExecutor> | undefined;
   const inDirectory: Executor = async (context) => {

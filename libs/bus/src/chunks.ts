@@ -1,11 +1,13 @@
 import { MusterError, SUBJECTS } from '@muster/contracts';
 import { randomUUID } from 'node:crypto';
 import type { Bus } from './connection';
+import { MOST_BYTES, type Transfer, TransferBudget } from './transfer-budget';
 
 const OFFER_MS = 30_000;
 const CHUNK_TIMEOUT_MS = 10_000;
 const MOST_CHUNKS = 10_000;
-const MOST_BYTES = 256 * 1024 * 1024;
+
+const budget = new TransferBudget();
 
 /** Stands in for a payload larger than a message. The receiver pulls the parts, so queue groups still work. */
 interface ChunkOffer {
@@ -52,20 +54,38 @@ function checkedOffer({ $chunks }: Partial<ChunkOffer>, runnerId: string | undef
   );
 }
 
-/** The reverse of `pack`. */
-export async function unpack(bus: Bus, payload: Uint8Array, runnerId = bus.runnerId): Promise<unknown> {
-  const value: unknown = JSON.parse(new TextDecoder().decode(payload));
-  if (typeof value !== 'object' || value === null || !('$chunks' in value)) return value;
-  const { transferId, count } = checkedOffer(value as ChunkOffer, runnerId);
+async function pull(
+  bus: Bus,
+  { transferId, count }: ChunkOffer['$chunks'],
+  transfer?: Transfer,
+): Promise<Buffer> {
+  const giveUpAt = Date.now() + OFFER_MS + CHUNK_TIMEOUT_MS;
   const parts: Uint8Array[] = [];
   let bytes = 0;
   for (let index = 0; index < count; index++) {
+    if (Date.now() > giveUpAt)
+      throw new MusterError('unavailable', 'A large payload came too slowly. Try again.');
     const part = await bus.nats.request(SUBJECTS.chunks(transferId), String(index), {
       timeout: CHUNK_TIMEOUT_MS,
     });
     parts.push(part.data);
     bytes += part.data.length;
     if (bytes > MOST_BYTES) throw new MusterError('too_large', `A payload has at most ${MOST_BYTES} bytes.`);
+    transfer?.add(part.data.length);
   }
-  return JSON.parse(Buffer.concat(parts).toString());
+  return Buffer.concat(parts);
+}
+
+/** The reverse of `pack`. */
+export async function unpack(bus: Bus, payload: Uint8Array, runnerId = bus.runnerId): Promise<unknown> {
+  const value: unknown = JSON.parse(new TextDecoder().decode(payload));
+  if (typeof value !== 'object' || value === null || !('$chunks' in value)) return value;
+  const offer = checkedOffer(value as ChunkOffer, runnerId);
+  const isFromRunner = runnerId !== undefined && runnerId !== bus.runnerId;
+  const transfer = isFromRunner ? budget.begin(runnerId) : undefined;
+  try {
+    return JSON.parse((await pull(bus, offer, transfer)).toString());
+  } finally {
+    transfer?.end();
+  }
 }

@@ -12,6 +12,7 @@ import { RegistryService } from './runners/registry.service';
 import { ReportsService } from './runners/reports.service';
 import { RunResults } from './runners/run-results';
 import { HttpRunnerSweeper } from './runners/sweeper';
+import { SessionHolders } from './session-holders.migration';
 import { CallbacksRepository } from './sessions/callbacks.repository';
 import { EventsRepository } from './sessions/events.repository';
 import { EventsService } from './sessions/events.service';
@@ -46,5 +47,5 @@ export const httpRunnersFeature: Feature = {
     TurnEnds,
     TurnStarts,
   ],
-  migrations: [HttpRunnerTables],
+  migrations: [HttpRunnerTables, SessionHolders],
 };

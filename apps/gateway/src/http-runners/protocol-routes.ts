@@ -11,6 +11,7 @@ import {
   MusterError,
   type Operation,
   parseInput,
+  RUN_TOKEN_HEADER,
   sessionEventSchema,
 } from '@muster/contracts';
 import { Log } from '@muster/platform';
@@ -20,6 +21,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify';
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { problemOf } from '../http/problems';
+import { idempotencyKeyOf } from '../http/request-input';
 import { Access } from '../tokens/access';
 import { LongPolls } from './long-polls';
 import { sendProtocolError } from './protocol-errors';
@@ -30,7 +32,11 @@ const RETRY_MS = 250;
 
 /** A runner never says these twice, so the gateway repeats them through an outage. */
 const SAID_ONCE = /^(report|bind|updateHttpSession|addHttpSessionEvent|appendSessionTranscript)/;
-const ROUTINE = /^(beatHttpRunner|addHttpSessionEvent)$/;
+
+/** An event from anyone but a runner is a change like another: it can end a turn, and give its result. */
+function isRoutine({ operation }: HttpRunnerRoute, { role }: Caller): boolean {
+  return operation === 'beatHttpRunner' || (operation === 'addHttpSessionEvent' && role === 'runner');
+}
 
 /** Serves the HTTP runner protocol at the gateway's root. */
 @Injectable()
@@ -59,7 +65,7 @@ export class ProtocolRoutes implements OnModuleInit {
           action: operation,
           role: runners ? [role, 'runner'] : role,
           isNarrowed: true,
-          isRoutine: ROUTINE.test(operation),
+          isRoutine: (caller) => isRoutine(route, caller),
         }),
         handler: (httpRequest, reply) => this.serve(route, httpRequest, reply),
         errorHandler: (error, _request, reply) => {
@@ -81,7 +87,7 @@ export class ProtocolRoutes implements OnModuleInit {
     const caller = this.access.callerOf(httpRequest);
     const fields = fieldsOf(httpRequest);
     const params = httpRequest.params as { session_id?: string };
-    if (operation === 'addHttpSessionEvent') return this.addEvent(caller, fields, params.session_id);
+    if (operation === 'addHttpSessionEvent') return this.addEvent(httpRequest, fields, params.session_id);
     if (operation === 'pollHttpRunner') {
       const { runner_id } = parseInput(
         internalOperations.pollHttpRunner.input.pick({ runner_id: true }),
@@ -92,9 +98,10 @@ export class ProtocolRoutes implements OnModuleInit {
 
     const output = await this.ask(
       internalOperations[operation],
-      { ...fields, ...params, caller },
+      { ...fields, ...params, caller, run_token: httpRequest.headers[RUN_TOKEN_HEADER] },
       { actor: caller.name },
     );
+    this.access.note(httpRequest, { projectId: (output as { project_id?: string }).project_id });
     switch (operation) {
       case 'registerHttpRunner': {
         const registered = output as HttpOutput<typeof operation>;
@@ -102,11 +109,9 @@ export class ProtocolRoutes implements OnModuleInit {
         this.access.note(httpRequest, { createdId: registered.runner_id });
         return output;
       }
-      case 'createHttpRun': {
-        const { run_id, project_id } = output as HttpOutput<typeof operation>;
-        this.access.note(httpRequest, { createdId: run_id, projectId: project_id });
+      case 'createHttpRun':
+        this.access.note(httpRequest, { createdId: (output as HttpOutput<typeof operation>).run_id });
         return output;
-      }
       case 'createHttpAgent':
         this.access.note(httpRequest, { createdId: (output as HttpOutput<typeof operation>).name });
         return reply.status(201).send(output);
@@ -118,16 +123,25 @@ export class ProtocolRoutes implements OnModuleInit {
   }
 
   /** It is answered only once history has it too, so that a run's transcript is whole before its report comes. */
-  private async addEvent(caller: Caller, fields: unknown, sessionId: string | undefined): Promise<object> {
+  private async addEvent(
+    httpRequest: FastifyRequest,
+    fields: unknown,
+    sessionId: string | undefined,
+  ): Promise<object> {
+    const caller = this.access.callerOf(httpRequest);
     const event = parseInput(sessionEventSchema, fields);
     if (sessionId !== undefined && event.session_id !== sessionId)
       throw new MusterError('invalid_input', "The event's session_id differs from the one in the path.");
-    const options = { actor: caller.name, idempotencyKey: randomUUID() };
-    const { transcript } = (await this.ask(
+    const options = {
+      actor: caller.name,
+      idempotencyKey: idempotencyKeyOf({ creates: true }, httpRequest) ?? randomUUID(),
+    };
+    const { project_id, transcript } = (await this.ask(
       internalOperations.addHttpSessionEvent,
       { caller, event },
       options,
     )) as HttpOutput<'addHttpSessionEvent'>;
+    this.access.note(httpRequest, { projectId: project_id });
     if (transcript) await this.ask(internalOperations.appendSessionTranscript, transcript);
     return { ok: true };
   }

@@ -19,6 +19,12 @@ export function requireOwnRepository(caller: Caller, own: Project['gitConfig'], 
   if (caller.projects === null) return;
   const { remote, credentialId, gitConfig, schedules, triggers } = input;
   const withPlans = [input, ...Object.values(schedules ?? {}), ...Object.values(triggers ?? {})];
+  // Without its credential, a project falls back on the newest one for its host, which may allow more.
+  if (own?.credentialId && gitConfig !== undefined && gitConfig?.credentialId !== own.credentialId)
+    throw new MusterError(
+      'forbidden',
+      `The token "${caller.name}" is limited to projects, so it cannot change its project's credential. Keep "credentialId": "${own.credentialId}" in gitConfig.`,
+    );
   const isForeign =
     [...withPlans.map((named) => named?.plan?.repo), remote, gitConfig?.url].some(
       (url) => typeof url === 'string' && url !== own?.url && !isLocalRepository(url),

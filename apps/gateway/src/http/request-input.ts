@@ -27,7 +27,7 @@ export function inputOf(
 }
 
 export function idempotencyKeyOf(
-  { creates }: RoutedOperation,
+  { creates }: Pick<RoutedOperation, 'creates'>,
   { headers }: FastifyRequest,
 ): string | undefined {
   const key = headers['idempotency-key'];

@@ -77,7 +77,7 @@ export class Access {
       const caller = await this.signIn.caller(tokenIn(request.headers), address);
       attempt.actor = caller.name;
       authorize(caller, rule, projectId);
-      const entry = isChange && !rule.isRoutine ? await this.audit.add(attempt) : undefined;
+      const entry = isChange && !rule.isRoutine?.(caller) ? await this.audit.add(attempt) : undefined;
       this.visits.set(request, { caller, entry, details: {} });
       return caller;
     } catch (error) {

@@ -12,8 +12,8 @@ export interface AccessRule {
    * a token that is limited to projects is refused.
    */
   isNarrowed?: boolean;
-  /** It is a runner's steady traffic, such as a heartbeat, of which only refusals are audited. */
-  isRoutine?: boolean;
+  /** Whether it is a runner's steady traffic, such as a heartbeat, of which only refusals are audited. */
+  isRoutine?: (caller: Caller) => boolean;
 }
 
 /** The token of `Bearer TOKEN`, or the password of `Basic`, which a client sends for a URL with a login in it. */

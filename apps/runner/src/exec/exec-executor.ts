@@ -15,9 +15,11 @@ import {
 } from '@muster/contracts';
 import { access, constants } from 'node:fs/promises';
 import { hostname } from 'node:os';
+import { join } from 'node:path';
 import { describeExit } from '../executors/shell-executors';
 import type { ProcessHost, ShellResult } from '../processes';
 import { ShellOutput } from '../processes/shell-output';
+import { Bindings } from './bindings';
 import { serveLocally } from './local-server';
 import { blueprintForRun } from './program-blueprint';
 import { ProgramSession } from './program-session';
@@ -34,7 +36,8 @@ export interface ExecExecutorOptions {
   processes: ProcessHost;
   profile: string;
   program: ExecutorProgram;
-  readBlueprint(agent: Agent, signal: AbortSignal): Promise<HttpAgent>;
+  stateFolder: string;
+  readBlueprint(agent: Agent, runToken: string, signal: AbortSignal): Promise<HttpAgent>;
 }
 
 function sessionOf(
@@ -78,6 +81,7 @@ async function runProgram(
     calls.handle(request),
   );
   try {
+    context.mask('', [server.secret]);
     await context.freeze.thawed();
     const env = { AGENT_SESSION_ID: calls.session.session_id, AGENT_ORCHESTRATOR_API_URL: server.url };
     const child = processes.spawn(context, file, args, env);
@@ -107,13 +111,16 @@ function outcomeOf(exit: ShellResult, { answer, session }: ProgramSession, path:
 /** Carries out a prompt with a program that reads it from standard input, and reports by HTTP. */
 export function createExecExecutor(options: ExecExecutorOptions): Executor {
   const { path, config } = options.program;
+  const bindings = new Bindings(join(options.stateFolder, 'exec-bindings'));
   return async (atRoot) => {
     const { assignment } = atRoot;
-    const { work, agent } = assignment;
+    const { runId, work, agent } = assignment;
     if (work.kind !== 'prompt') throw new Error(`The exec executor takes prompts, not ${work.kind} work.`);
     const context = { ...atRoot, directory: await openHomeFolder(atRoot) };
     const session = sessionOf(assignment, context.directory, options.profile);
-    const stored = agent && (await options.readBlueprint(agent, context.signal));
+    session.executor_session_id = (await bindings.find(runId)) ?? session.executor_session_id;
+    const stored =
+      agent && (await options.readBlueprint(agent, assignment.session?.token ?? '', context.signal));
     const blueprint = stored && blueprintForRun(stored, context, session.session_id);
     context.mask('', secretsOfConfiguration([config, stored?.mcp_servers]));
 
@@ -128,7 +135,7 @@ export function createExecExecutor(options: ExecExecutorOptions): Executor {
       executor_config: Object.keys(config).length > 0 ? config : undefined,
       agent_blueprint: blueprint,
     };
-    const calls = new ProgramSession(context, session, blueprint);
+    const calls = new ProgramSession(context, session, blueprint, (id) => bindings.save(runId, id));
     try {
       return outcomeOf(await runProgram(context, calls, payload, options), calls, path);
     } catch (error) {

@@ -1,6 +1,12 @@
 import type { Connection } from '@muster/client';
 import type { RunContext } from '@muster/client/runner';
-import type { Agent, HttpAgent, McpServerDefinition, McpServers } from '@muster/contracts';
+import {
+  type Agent,
+  type HttpAgent,
+  type McpServerDefinition,
+  type McpServers,
+  RUN_TOKEN_HEADER,
+} from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const RETRY_MS = 1000;
@@ -30,13 +36,13 @@ function filledIn(
 export async function fetchBlueprint(
   { url, token }: Connection,
   { id, projectId }: Agent,
+  runToken: string,
   signal: AbortSignal,
 ): Promise<HttpAgent> {
   const address = `${url.replace(/\/+$/, '')}/agents/${id}?project_id=${projectId}`;
+  const headers = { authorization: `Bearer ${token}`, [RUN_TOKEN_HEADER]: runToken };
   for (;;) {
-    const response = await fetch(address, { headers: { authorization: `Bearer ${token}` }, signal }).catch(
-      () => undefined,
-    );
+    const response = await fetch(address, { headers, signal }).catch(() => undefined);
     if (response?.ok) return (await response.json()) as HttpAgent;
     const detail = await response?.text();
     if (response && response.status < 500 && response.status !== 429)

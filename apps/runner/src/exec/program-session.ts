@@ -40,6 +40,7 @@ export class ProgramSession {
     private readonly context: Pick<RunContext, 'write'>,
     readonly session: HttpSession,
     private readonly blueprint: HttpAgent | undefined,
+    private readonly onBound: (executorSessionId: string) => Promise<void>,
   ) {}
 
   async handle({ method, path, body }: LocalRequest): Promise<Answer> {
@@ -87,10 +88,14 @@ export class ProgramSession {
     return json({ ok: true, ...(await act(data)) });
   }
 
-  private update({ executor_session_id, last_resumed_at }: z.infer<typeof updateSchema>): object {
+  private async update({
+    executor_session_id,
+    last_resumed_at,
+  }: z.infer<typeof updateSchema>): Promise<object> {
     const { session } = this;
     session.executor_session_id = executor_session_id ?? session.executor_session_id;
     session.last_resumed_at = last_resumed_at ?? session.last_resumed_at;
+    if (executor_session_id) await this.onBound(executor_session_id);
     return { session };
   }
 

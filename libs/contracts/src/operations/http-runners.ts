@@ -74,16 +74,25 @@ const agentFields = {
 };
 const description = z.string().max(10_000);
 
+/** What a change is filed under in the audit log. */
+type InProject = { project_id: string };
+
 const ok = z.custom<{ ok: true }>();
-const withSession = z.custom<{ ok: true; session: HttpSession }>();
-const stopped = z.custom<{
-  ok: true;
-  run_id?: string;
-  session_id: string;
-  status: string;
-  message: string;
-}>();
+const withSession = z.custom<InProject & { ok: true; session: HttpSession }>();
+const stopped = z.custom<
+  InProject & {
+    ok: true;
+    run_id?: string;
+    session_id: string;
+    status: string;
+    message: string;
+  }
+>();
 const agent = z.custom<HttpAgent>();
+const changedAgent = z.custom<InProject & HttpAgent>();
+
+/** With its run's token in this header, one of Muster's own runners shows that it holds a run of the agent. */
+export const RUN_TOKEN_HEADER = 'x-muster-run-token';
 
 function operation<I extends z.ZodType, O extends z.ZodType>(
   summary: string,
@@ -202,7 +211,7 @@ export const internalHttpRunnerOperations = declareOperations({
   addHttpSessionEvent: operation(
     "Store an event, and give what it adds to its run's transcript.",
     called.extend({ event: sessionEventSchema }),
-    z.object({ transcript: runnerProtocol.appendTranscript.input.nullable() }),
+    z.object({ project_id: z.string(), transcript: runnerProtocol.appendTranscript.input.nullable() }),
   ),
   appendSessionTranscript: {
     summary: "Store the entries that a session's event has made.",
@@ -222,12 +231,14 @@ export const internalHttpRunnerOperations = declareOperations({
   deleteHttpSession: operation(
     'Stop a session and forget it.',
     ofSession,
-    z.custom<{
-      ok: true;
-      session_id: string;
-      deleted: { session: true; events_count: number; runs_count: number };
-      runs_removed_from_cache: number;
-    }>(),
+    z.custom<
+      InProject & {
+        ok: true;
+        session_id: string;
+        deleted: { session: true; events_count: number; runs_count: number };
+        runs_removed_from_cache: number;
+      }
+    >(),
   ),
 
   listHttpAgents: operation(
@@ -235,19 +246,23 @@ export const internalHttpRunnerOperations = declareOperations({
     inProject.extend({ tags: z.string().optional() }),
     z.array(agent),
   ),
-  getHttpAgent: operation('Read a blueprint.', ofAgent, agent),
-  createHttpAgent: operation('Add a blueprint.', ofAgent.extend({ ...agentFields, description }), agent),
+  getHttpAgent: operation('Read a blueprint.', ofAgent.extend({ run_token: z.string().optional() }), agent),
+  createHttpAgent: operation(
+    'Add a blueprint.',
+    ofAgent.extend({ ...agentFields, description }),
+    changedAgent,
+  ),
   updateHttpAgent: operation(
     'Change a blueprint.',
     ofAgent.extend({ ...agentFields, description: unsetOr(description) }),
-    agent,
+    changedAgent,
   ),
   setHttpAgentStatus: operation(
     'Hide or show a blueprint.',
     ofAgent.extend({ status: blueprintStatusSchema }),
-    agent,
+    changedAgent,
   ),
-  deleteHttpAgent: operation('Remove a blueprint.', ofAgent, ok),
+  deleteHttpAgent: operation('Remove a blueprint.', ofAgent, z.custom<InProject>()),
 });
 
 type HttpOperations = typeof internalHttpRunnerOperations;

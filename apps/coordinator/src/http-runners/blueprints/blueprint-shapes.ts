@@ -1,6 +1,5 @@
 import {
   type Blueprint,
-  type Caller,
   fromHttpDemands,
   type HttpAgent,
   type HttpInput,
@@ -9,16 +8,15 @@ import {
 } from '@muster/contracts';
 import type { BlueprintRow } from './blueprints.repository';
 
-/** Only those who may carry out its runs see the secrets of its MCP servers. */
 export function toHttpAgent(
   { id, definition, extras, createdAt, updatedAt }: BlueprintRow,
-  { role }: Caller,
+  { withSecrets }: { withSecrets: boolean },
 ): HttpAgent {
   return {
     name: id,
     description: definition.description ?? '',
     system_prompt: definition.systemPrompt,
-    mcp_servers: role === 'runner' || role === 'admin' ? extras.mcpServers : maskSecrets(extras.mcpServers),
+    mcp_servers: withSecrets ? extras.mcpServers : maskSecrets(extras.mcpServers),
     skills: extras.skills,
     tags: extras.tags ?? [],
     capabilities: extras.capabilities,

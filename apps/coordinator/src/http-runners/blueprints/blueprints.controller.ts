@@ -1,6 +1,7 @@
 import {
   type HttpAgent,
   type HttpInput,
+  type HttpOutput,
   type Input,
   internalOperations,
   operations,
@@ -30,23 +31,22 @@ export class BlueprintsController {
   }
 
   @Handles(internalOperations.createHttpAgent)
-  create(input: HttpInput<'createHttpAgent'>): Promise<HttpAgent> {
+  create(input: HttpInput<'createHttpAgent'>): Promise<HttpOutput<'createHttpAgent'>> {
     return this.blueprints.create(input);
   }
 
   @Handles(internalOperations.updateHttpAgent)
-  update(input: HttpInput<'updateHttpAgent'>): Promise<HttpAgent> {
+  update(input: HttpInput<'updateHttpAgent'>): Promise<HttpOutput<'updateHttpAgent'>> {
     return this.blueprints.update(input);
   }
 
   @Handles(internalOperations.setHttpAgentStatus)
-  setStatus(input: HttpInput<'setHttpAgentStatus'>): Promise<HttpAgent> {
+  setStatus(input: HttpInput<'setHttpAgentStatus'>): Promise<HttpOutput<'setHttpAgentStatus'>> {
     return this.blueprints.setStatus(input);
   }
 
   @Handles(internalOperations.deleteHttpAgent)
-  async remove(input: HttpInput<'deleteHttpAgent'>): Promise<{ ok: true }> {
-    await this.blueprints.remove(input);
-    return { ok: true };
+  remove(input: HttpInput<'deleteHttpAgent'>): Promise<HttpOutput<'deleteHttpAgent'>> {
+    return this.blueprints.remove(input);
   }
 }

@@ -50,17 +50,6 @@ export class BlueprintsRepository {
     );
   }
 
-  /** The projects of the runs that a token's runners hold, the one that is about to start first. */
-  async listProjectsAtWork(sql: Sql, owner: string, agentId: string): Promise<string[]> {
-    const rows = await sql.query<{ projectId: string }>(
-      `SELECT project_id FROM http_runners JOIN http_claims AS claim ON claim.runner_id = http_runners.id
-       JOIN runs ON runs.id = run_id WHERE owner = $1 AND agent_id = $2 AND finished_at IS NULL
-       ORDER BY is_started, started_at DESC LIMIT 1`,
-      [owner, agentId],
-    );
-    return rows.map(({ projectId }) => projectId);
-  }
-
   /** Gives the ids of the agents whose extras have changed. */
   async saveExtras(
     tx: Transaction,

@@ -1,5 +1,5 @@
 import type { Lease } from '@muster/contracts';
-import type { Transaction } from '@muster/platform';
+import type { Sql, Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { IS_LEASED, RUN_COLUMNS, type RunOrder, type RunRow } from '../../runs/run-row';
 import { uuidsOfRun } from '../ids';
@@ -23,6 +23,17 @@ export interface DueClaim {
   isTurnOver: boolean;
   timeoutSeconds: number | null;
 }
+
+export interface HeldRun {
+  runnerId: string;
+  projectId: string;
+  sessionUuid: string;
+  /** As its runner was given it. */
+  agentName: string | null;
+  isStarted: boolean;
+}
+
+type ReportedRun = RunRow & { isClaimed: boolean; isToldToStop: boolean };
 
 /** A claim is a run that a poll has carried to a runner. */
 @Injectable()
@@ -55,17 +66,25 @@ export class ClaimsRepository {
     );
   }
 
-  async findReported(
-    tx: Transaction,
-    runnerId: string,
-    runId: string,
-  ): Promise<(RunRow & { isClaimed: boolean }) | undefined> {
-    const [run] = await tx.query<RunRow & { isClaimed: boolean }>(
-      `SELECT ${RUN_COLUMNS}, EXISTS (${CLAIMED}) AS is_claimed
+  async findReported(tx: Transaction, runnerId: string, runId: string): Promise<ReportedRun | undefined> {
+    const [run] = await tx.query<ReportedRun>(
+      `SELECT ${RUN_COLUMNS}, EXISTS (${CLAIMED}) AS is_claimed,
+              EXISTS (${CLAIMED} AND stop_poll_id IS NOT NULL) AS is_told_to_stop
        FROM runs WHERE id BETWEEN $2 AND $3`,
       [runnerId, ...uuidsOfRun(runId)],
     );
     return run;
+  }
+
+  /** The runs that the runners of a token hold now. The one that is about to start comes first. */
+  listHeldBy(sql: Sql, tokenName: string): Promise<HeldRun[]> {
+    return sql.query(
+      `SELECT claim.runner_id, project_id, session_id AS session_uuid, is_started,
+              (SELECT agent_name FROM http_runs WHERE id = run_id)
+       FROM http_runners JOIN http_claims AS claim ON claim.runner_id = http_runners.id JOIN runs ON runs.id = run_id
+       WHERE owner = $1 AND ${IS_CURRENT} ORDER BY is_started, lease_expires_at DESC`,
+      [tokenName],
+    );
   }
 
   /** A claim that has lapsed is marked too, so that its process is told to stop. */
@@ -89,14 +108,19 @@ export class ClaimsRepository {
     );
   }
 
-  /** The runs that the runner must stop and has not been told of: those being cancelled, and those no longer its own. */
-  async takeStops(tx: Transaction, runnerId: string, pollId: string): Promise<string[]> {
+  /**
+   * The runs that the runner must stop and has not been told of: those being cancelled, and those no longer its own.
+   * One that is leaving must stop all that are under way, since it would leave their processes running.
+   */
+  async takeStops(tx: Transaction, runnerId: string, pollId: string, isLeaving: boolean): Promise<string[]> {
     const rows = await tx.query<{ runId: string }>(
-      `UPDATE http_claims AS claim SET stop_poll_id = $2, due_at = now() + make_interval(secs => ${STOP_SECONDS})
+      `UPDATE http_claims AS claim SET stop_poll_id = $2,
+         due_at = CASE WHEN ${IS_CURRENT} AND NOT cancel_requested THEN due_at
+                       ELSE now() + make_interval(secs => ${STOP_SECONDS}) END
        FROM runs WHERE claim.runner_id = $1 AND runs.id = run_id AND stop_poll_id IS NULL
-         AND CASE WHEN ${IS_CURRENT} THEN cancel_requested ELSE is_started END
+         AND CASE WHEN ${IS_CURRENT} THEN cancel_requested OR ($3 AND NOT ${IS_TURN_OVER}) ELSE is_started END
        RETURNING run_id`,
-      [runnerId, pollId],
+      [runnerId, pollId, isLeaving],
     );
     return rows.map(({ runId }) => runId);
   }

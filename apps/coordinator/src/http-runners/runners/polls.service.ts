@@ -80,7 +80,7 @@ export class PollsService {
     await tx.lock('matching');
     const runner = await this.registry.hearFrom(tx, address);
     const { id } = runner;
-    const stops = await this.claims.takeStops(tx, id, pollId);
+    const stops = await this.claims.takeStops(tx, id, pollId, runner.isLeaving);
     if (stops.length > 0) {
       await this.runners.closeRoom(tx, id, pollId);
       return { answer: { stop_runs: stops.map((runId) => httpIdOf('run', runId)) } };
@@ -122,7 +122,7 @@ export class PollsService {
     const before = await this.sessions.findByUuid(tx, uuid);
     await this.sessions.noteHome(tx, uuid, runnerId);
     if (run.request.lineage?.executorSessionId) await this.sessions.update(tx, uuid, { status: 'running' });
-    return run.fence > 1 && before?.home?.runnerId === runnerId && before.executorSessionId !== null;
+    return run.fence > 1 && before?.boundRunnerId === runnerId;
   }
 
   private handOver(assignment: Assignment, { runner, hasBegun }: Claim): Promise<HttpRun> {

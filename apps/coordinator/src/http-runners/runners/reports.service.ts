@@ -50,6 +50,8 @@ export class ReportsService {
     // The first ending counts. A runner's threads send `failed` and `stopped`, or `started`, in any order.
     if (run.finishedAt) return true;
     if (!run.isClaimed || report.verb === 'started') return run.isClaimed;
+    // It was stopped only because its runner is leaving, and goes back to the queue when that has left.
+    if (run.isToldToStop && !run.cancelRequested && report.verb !== 'completed') return true;
 
     await this.claims.remove(tx, id, run.id);
     await this.results.finish(tx, run.id, endingOf(report, run.cancelRequested));

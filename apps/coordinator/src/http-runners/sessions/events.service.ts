@@ -17,7 +17,7 @@ import { EventsRepository } from './events.repository';
 import { type HttpRunRow, HttpRunsRepository } from './http-runs.repository';
 import { HttpSessionsRepository, type SessionChanges } from './http-sessions.repository';
 import { HttpSessionsService } from './http-sessions.service';
-import { type SessionRow, toHttpSession } from './session-row';
+import { type SessionRow, toHttpSession, wouldMove } from './session-row';
 import { TurnEnds } from './turn-ends';
 
 function inPieces(entry: EntryContent): EntryContent[] {
@@ -58,14 +58,29 @@ export class EventsService {
       await tx.lock('matching');
       const { session, run } = await this.hear(tx, input.caller, input.session_id);
       const isLive = !run?.finishedAt && session.status !== 'stopping';
-      return this.change(tx, session, { ...changesOf(input), status: isLive ? 'running' : undefined });
+      // A bind must name a host and a profile, and a runner's are those with which it registered.
+      const { hostname, executorProfile } =
+        (input.caller.role === 'runner' && session.home) || changesOf(input);
+      return this.change(tx, session, {
+        ...changesOf(input),
+        hostname,
+        executorProfile,
+        status: isLive ? 'running' : undefined,
+      });
     });
   }
 
   updateMetadata(input: HttpInput<'updateHttpSession'>): Promise<HttpOutput<'updateHttpSession'>> {
-    return this.database.transaction(async (tx) =>
-      this.change(tx, await this.sessions.require(input, 'speak', tx), changesOf(input)),
-    );
+    return this.database.transaction(async (tx) => {
+      const session = await this.sessions.requireAtWork(input, tx);
+      const place = { hostname: input.hostname, executorProfile: input.executor_profile };
+      if (input.caller.role === 'runner' && wouldMove(session, place))
+        throw new MusterError(
+          'forbidden',
+          "A runner's token cannot move a session to another host or profile. Use an operator's token.",
+        );
+      return this.change(tx, session, changesOf(input));
+    });
   }
 
   add(
@@ -116,11 +131,15 @@ export class EventsService {
     }
 
     const contents = entriesOf(event, `event-${eventId}`).flatMap(inPieces);
-    if (!run || run.fence === 0 || contents.length === 0) return { transcript: null };
+    if (!run || run.fence === 0 || contents.length === 0)
+      return { project_id: session.projectId, transcript: null };
     const first = await this.runs.reserveEntries(tx, run.id, contents.length);
     const at = new Date().toISOString();
     const entries = contents.map((content, offset) => ({ ...content, index: first + offset, at }));
-    return { transcript: { runId: run.id, fence: run.fence, projectId: run.projectId, entries } };
+    return {
+      project_id: session.projectId,
+      transcript: { runId: run.id, fence: run.fence, projectId: run.projectId, entries },
+    };
   }
 
   /** An executor that speaks has started, even if its runner's report of that was lost. */
@@ -138,10 +157,14 @@ export class EventsService {
 
   private async change(
     tx: Transaction,
-    { uuid }: SessionRow,
+    { uuid, projectId }: SessionRow,
     changes: SessionChanges,
   ): Promise<HttpOutput<'bindHttpSession'>> {
     await this.sessionRows.update(tx, uuid, changes);
-    return { ok: true, session: toHttpSession((await this.sessionRows.findByUuid(tx, uuid)) as SessionRow) };
+    return {
+      ok: true,
+      project_id: projectId,
+      session: toHttpSession((await this.sessionRows.findByUuid(tx, uuid)) as SessionRow),
+    };
   }
 }

@@ -10,6 +10,7 @@ import {
 import type { Sql, Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import type { Demand } from '../../matching/capacity';
+import { type RunOrder, STORED_RUN_COLUMNS, type StoredRun } from '../../runs/run-row';
 import { shownRunnerId, uuidsOfRun } from '../ids';
 
 export interface NewHttpRun {
@@ -148,6 +149,41 @@ export class HttpRunsRepository {
     return rows.map(({ id }) => id);
   }
 
+  async findLastStarted(sql: Sql, sessionUuid: string): Promise<StoredRun | undefined> {
+    const [run] = await sql.query<StoredRun>(
+      `SELECT ${STORED_RUN_COLUMNS} FROM runs WHERE session_id = $1 AND started_at IS NOT NULL ORDER BY run_number DESC LIMIT 1`,
+      [sessionUuid],
+    );
+    return run;
+  }
+
+  /** Keeps a resume from every runner until `release`. */
+  async hold(tx: Transaction, id: string): Promise<void> {
+    await tx.query('UPDATE runs SET is_held = true WHERE id = $1', [id]);
+  }
+
+  /** The resume that is held, if every run before it has ended. A plan's run is held for its plan. */
+  async findDue(tx: Transaction, sessionUuid: string): Promise<StoredRun | undefined> {
+    const [run] = await tx.query<StoredRun>(
+      `SELECT ${STORED_RUN_COLUMNS} FROM runs WHERE session_id = $1 AND finished_at IS NULL ORDER BY run_number LIMIT 1`,
+      [sessionUuid],
+    );
+    return run?.isHeld && run.planId === null ? run : undefined;
+  }
+
+  /** Its requirements are new, so it leaves its queue for one of its own. The no-match timeout starts now. */
+  async release(tx: Transaction, order: RunOrder, noMatchSeconds: number | undefined): Promise<void> {
+    await tx.query(
+      `WITH timed AS (
+         UPDATE http_runs SET timeout_at = now() + make_interval(secs => $4), check_at = now() + make_interval(secs => $4)
+         WHERE id = $1
+       ) UPDATE runs SET is_held = false, request = $2, requirements = (requirements - 'runnerId') || $3, queue_key = id::text,
+           step_count = ($2::jsonb->'lineage'->'stepCount')::integer
+         WHERE id = $1`,
+      [order.id, order, { demands: order.demands, runnerId: order.lineage?.runnerId }, noMatchSeconds],
+    );
+  }
+
   /** Gives the index of the first of `count` new entries in the run's transcript. */
   async reserveEntries(tx: Transaction, id: string, count: number): Promise<number> {
     const [row] = await tx.query<{ first: number }>(
@@ -176,7 +212,7 @@ export class HttpRunsRepository {
   takeUnmatched(tx: Transaction, seconds: number, limit: number): Promise<(Demand & { id: string })[]> {
     return tx.query(
       `WITH due AS (
-         SELECT id, project_id, requirements, fence, finished_at, status = 'pending' AND fence = checked_fence AS is_unmatched
+         SELECT id, project_id, requirements, fence, finished_at, status = 'pending' AND NOT is_held AND fence = checked_fence AS is_unmatched
          FROM http_runs JOIN runs USING (id) WHERE check_at < now() ORDER BY check_at LIMIT $2
        ), put_off AS (
          UPDATE http_runs SET checked_fence = fence,

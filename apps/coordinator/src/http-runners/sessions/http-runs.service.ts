@@ -88,7 +88,13 @@ export class HttpRunsService {
       const unfinished = await this.repository.listUnfinished(tx, session.uuid);
       if (unfinished.length > 0) return this.stopRuns(tx, session.uuid, unfinished);
       const { session_id, status } = toHttpSession(session);
-      return { ok: true, session_id, status, message: 'The session has no run left to stop.' };
+      return {
+        ok: true,
+        session_id,
+        project_id: session.projectId,
+        status,
+        message: 'The session has no run left to stop.',
+      };
     });
   }
 
@@ -111,10 +117,10 @@ export class HttpRunsService {
     await this.projects.open(caller, (await this.sessions.require(address, 'steer')).projectId);
     return async (tx) => {
       const session = await this.sessions.require(address, 'steer', tx);
+      await this.sessions.requireMayResume(tx, caller, session, parent_session_id);
       const obstacle = await this.starts.obstacleTo(tx, session);
       if (obstacle) throw new MusterError('invalid_state', obstacle);
       if (parent_session_id === undefined) return session;
-      await this.sessions.require({ caller, session_id: parent_session_id }, 'speak', tx);
       // Two sessions that were each other's parent would call each other back without end.
       if (!(await this.sessionRows.descendsFrom(tx, parent_session_id, session_id)))
         await this.sessionRows.update(tx, session.uuid, { parentId: parent_session_id });
@@ -133,6 +139,7 @@ export class HttpRunsService {
       ok: true,
       run_id: httpIdOf('run', stoppingId ?? (ids.at(-1) as string)),
       session_id: session.id,
+      project_id: session.projectId,
       status: stoppingId ? 'stopping' : 'stopped',
       message: stoppingId ? 'Its runner is told to stop it.' : 'It was stopped before a runner took it.',
     };

@@ -7,16 +7,33 @@ export type NewSession = Pick<SessionRow, 'uuid' | 'id' | 'projectId' | 'executi
   Partial<Pick<SessionRow, 'creator' | 'parentId' | 'agentName' | 'projectDir'>>;
 
 export type SessionChanges = Partial<
-  Omit<SessionRow, 'uuid' | 'id' | 'projectId' | 'creator' | 'holder' | 'executionMode' | 'createdAt'>
+  Omit<
+    SessionRow,
+    | 'uuid'
+    | 'id'
+    | 'projectId'
+    | 'creator'
+    | 'holder'
+    | 'executionMode'
+    | 'home'
+    | 'boundRunnerId'
+    | 'createdAt'
+  >
 >;
 
-/** Muster's own runners never bind, so their sessions run as soon as their runs do. */
+/**
+ * A token holds a session from its runner's claim until the run is taken from that runner. A runner's id can pass to
+ * another token, and the session does not go with it.
+ * Muster's own runners never bind, so their sessions run as soon as their runs do.
+ */
 const SESSIONS = `(
-  SELECT uuid, id, seq, project_id, creator, last.owner AS holder, parent_id, execution_mode, agent_name, project_dir,
-         last_resumed_at, executor_session_id, executor_profile, hostname, home, created_at,
-         CASE WHEN status = 'pending' AND last.is_at_work AND last.owner IS NULL THEN 'running' ELSE status END AS status
+  SELECT uuid, id, seq, project_id, creator, parent_id, execution_mode, agent_name, project_dir,
+         last_resumed_at, executor_session_id, executor_profile, hostname, home, bound_runner_id, created_at,
+         CASE WHEN last.runner_id = (home->>'runnerId')::uuid THEN claimed_with END AS holder,
+         CASE WHEN status = 'pending' AND last.is_at_work AND NOT EXISTS (SELECT FROM http_runners WHERE id = last.runner_id)
+              THEN 'running' ELSE status END AS status
   FROM http_sessions LEFT JOIN LATERAL (
-    SELECT (SELECT owner FROM http_runners WHERE id = runner_id), finished_at IS NULL AS is_at_work FROM runs
+    SELECT runner_id, finished_at IS NULL AS is_at_work FROM runs
     WHERE session_id = uuid AND runner_id IS NOT NULL AND started_at IS NOT NULL ORDER BY run_number DESC LIMIT 1
   ) AS last ON true
 ) AS sessions`;
@@ -66,7 +83,8 @@ export class HttpSessionsRepository {
          agent_name = coalesce($2->>'agentName', agent_name), project_dir = coalesce($2->>'projectDir', project_dir),
          last_resumed_at = coalesce($2->>'lastResumedAt', last_resumed_at), hostname = coalesce($2->>'hostname', hostname),
          executor_session_id = coalesce($2->>'executorSessionId', executor_session_id),
-         executor_profile = coalesce($2->>'executorProfile', executor_profile), home = coalesce($2->'home', home)
+         executor_profile = coalesce($2->>'executorProfile', executor_profile),
+         bound_runner_id = CASE WHEN $2->>'executorSessionId' IS NULL THEN bound_runner_id ELSE (home->>'runnerId')::uuid END
        WHERE uuid = $1`,
       [uuid, changes],
     );
@@ -75,7 +93,8 @@ export class HttpSessionsRepository {
   async noteHome(tx: Transaction, uuid: string, runnerId: string): Promise<void> {
     await tx.query(
       `UPDATE http_sessions SET home = jsonb_build_object('runnerId', runners.id, 'hostname', offer->'hostname',
-         'projectDir', offer->'projectDir', 'executorProfile', offer->'executorProfile')
+         'projectDir', offer->'projectDir', 'executorProfile', offer->'executorProfile'),
+         claimed_with = (SELECT owner FROM http_runners WHERE id = $2)
        FROM runners WHERE uuid = $1 AND runners.id = $2`,
       [uuid, runnerId],
     );

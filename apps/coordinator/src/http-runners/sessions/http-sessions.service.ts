@@ -14,6 +14,7 @@ import { Matcher } from '../../matching/matcher';
 import { RunLifecycle } from '../../runs/run-lifecycle';
 import { BlueprintsRepository } from '../blueprints/blueprints.repository';
 import { ProjectChoice, projectsFor } from '../blueprints/project-choice';
+import { ClaimsRepository } from '../runners/claims.repository';
 import { HttpRunsRepository } from './http-runs.repository';
 import { HttpSessionsRepository, type NewSession } from './http-sessions.repository';
 import { permitted, type SessionRow, toHttpSession, type Use } from './session-row';
@@ -27,6 +28,7 @@ export class HttpSessionsService {
     private readonly database: Database,
     private readonly repository: HttpSessionsRepository,
     private readonly runs: HttpRunsRepository,
+    private readonly claims: ClaimsRepository,
     private readonly blueprints: BlueprintsRepository,
     private readonly projects: ProjectChoice,
     private readonly lifecycle: RunLifecycle,
@@ -37,7 +39,35 @@ export class HttpSessionsService {
     return permitted(caller, session_id, await this.repository.find(sql, session_id), use);
   }
 
-  /** A new session, in the project of its agent, or else of its parent, or else the caller's usual one. */
+  /** For what a runner's token may do only on behalf of a run that it holds. */
+  async requireAtWork(address: Address, sql: Sql = this.database): Promise<SessionRow> {
+    const { caller } = address;
+    const session = await this.require(address, 'speak', sql);
+    if (caller.role !== 'runner') return session;
+    const held = await this.claims.listHeldBy(sql, caller.name);
+    if (held.some(({ sessionUuid }) => sessionUuid === session.uuid)) return session;
+    throw new MusterError(
+      'forbidden',
+      `A runner's token acts for the session "${session.id}" only while it holds a run of it, and "${caller.name}" holds none.`,
+    );
+  }
+
+  /** A runner's token resumes a session only from a run in the same project: the parent's, if one is named. */
+  async requireMayResume(sql: Sql, caller: Caller, session: SessionRow, parentId?: string): Promise<void> {
+    const parent = parentId && (await this.requireAtWork({ caller, session_id: parentId }, sql));
+    if (caller.role !== 'runner') return;
+    const atWork = parent ? [parent] : await this.claims.listHeldBy(sql, caller.name);
+    if (atWork.some(({ projectId }) => projectId === session.projectId)) return;
+    throw new MusterError(
+      'forbidden',
+      `A runner's token resumes a session only from a run that it holds in the project "${session.projectId}". Use an operator's token.`,
+    );
+  }
+
+  /**
+   * A new session, in the project of its agent, or else of its parent, or else the caller's usual one.
+   * A runner's child is always in its parent's.
+   */
   async draft({
     caller,
     session_id,
@@ -54,15 +84,21 @@ export class HttpSessionsService {
     const parent =
       parent_session_id === undefined
         ? undefined
-        : await this.require({ caller, session_id: parent_session_id }, 'speak');
-    const search = { projects: projectsFor(caller, project_id), preferred: parent ? [parent.projectId] : [] };
+        : await this.requireAtWork({ caller, session_id: parent_session_id });
+    const named = project_id ?? (caller.role === 'runner' ? parent?.projectId : undefined);
+    if (caller.role === 'runner' && named !== parent?.projectId)
+      throw new MusterError(
+        'forbidden',
+        "A runner's token starts a child only in its parent's project. Leave project_id out.",
+      );
+    const search = { projects: projectsFor(caller, named), preferred: parent ? [parent.projectId] : [] };
     const agent =
       agent_name === undefined ? undefined : await this.blueprints.find(this.database, agent_name, search);
     const uuid = randomUUID();
     return {
       uuid,
       id: session_id ?? httpIdOf('ses', uuid),
-      projectId: await this.projects.open(caller, project_id ?? agent?.projectId ?? parent?.projectId),
+      projectId: await this.projects.open(caller, named ?? agent?.projectId ?? parent?.projectId),
       creator: caller.name,
       parentId: parent_session_id,
       executionMode: 'sync',
@@ -84,6 +120,7 @@ export class HttpSessionsService {
     const draft = await this.draft(input);
     return {
       ok: true,
+      project_id: draft.projectId,
       session: toHttpSession(await this.database.transaction((tx) => this.insert(tx, draft))),
     };
   }
@@ -120,12 +157,13 @@ export class HttpSessionsService {
   remove(address: Address): Promise<HttpOutput<'deleteHttpSession'>> {
     return this.database.transaction((tx) =>
       this.matcher.matchAfter(tx, async () => {
-        const { uuid, id } = await this.require(address, 'steer', tx);
+        const { uuid, id, projectId } = await this.require(address, 'steer', tx);
         await this.lifecycle.cancel(tx, await this.runs.listUnfinished(tx, uuid));
         const { events, runs } = await this.repository.remove(tx, uuid);
         return {
           ok: true,
           session_id: id,
+          project_id: projectId,
           deleted: { session: true, events_count: events, runs_count: runs },
           runs_removed_from_cache: runs,
         };

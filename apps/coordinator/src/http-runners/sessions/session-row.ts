@@ -26,6 +26,8 @@ export interface SessionRow {
   executorProfile: string | null;
   hostname: string | null;
   home: Home | null;
+  /** The runner on which `executorSessionId` was given, and so the one that has the conversation. */
+  boundRunnerId: string | null;
   createdAt: string;
 }
 
@@ -44,6 +46,14 @@ export function toHttpSession(row: SessionRow): HttpSession {
     executor_profile: row.executorProfile,
     hostname: row.hostname,
   };
+}
+
+/** Whether these fields name another host or profile than the session's runner has, which would send a resume there. */
+export function wouldMove(
+  { home }: SessionRow,
+  { hostname = home?.hostname, executorProfile = home?.executorProfile }: Partial<Home>,
+): boolean {
+  return hostname !== home?.hostname || executorProfile !== home?.executorProfile;
 }
 
 /** `speak` is to act as the session's executor. `steer` is to read, resume or delete it, as its parent may. */

@@ -60,6 +60,7 @@ export class TurnEnds implements OnModuleInit {
     for (const run of runs.filter(({ sessionId }) => known.includes(sessionId))) {
       const session = (await this.sessions.findByUuid(tx, run.sessionId)) as SessionRow;
       if (run.runnerId && !isHttpRunner(run.runnerId)) await this.speakFor(tx, session, run, run.runnerId);
+      await this.starts.releaseNext(tx, session.uuid);
       await this.end(tx, session, endOf(run));
     }
   }

@@ -12,8 +12,8 @@ import { SETTINGS, type Transaction } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { RunLifecycle } from '../../runs/run-lifecycle';
-import type { StoredRun } from '../../runs/run-row';
-import { resumeObstacle, resumingRun } from '../../sessions/follow-on-runs';
+import type { RunOrder, StoredRun } from '../../runs/run-row';
+import { firstOfSession, resumeObstacle, resumingRun } from '../../sessions/follow-on-runs';
 import { SessionsRepository } from '../../sessions/sessions.repository';
 import { BlueprintsRepository } from '../blueprints/blueprints.repository';
 import type { HttpRunnerSettings } from '../settings';
@@ -44,14 +44,14 @@ export class TurnStarts {
     @Inject(SETTINGS) private readonly settings: HttpRunnerSettings,
   ) {}
 
-  /** Why a session cannot be resumed now. A protocol runner reports a turn's end late, so its run is no obstacle. */
+  /** Why a session cannot be resumed now. A protocol runner's run is no obstacle: the resume waits for its end. */
   async obstacleTo(tx: Transaction, session: SessionRow): Promise<string | undefined> {
     const latest = await this.findLatest(tx, session);
     if (!latest || latest.status === 'pending' || isHttpRunner(latest.runnerId ?? '')) return undefined;
     return resumeObstacle(latest, latest);
   }
 
-  /** Gives the new run's UUID. */
+  /** Gives the new run's UUID. Events name no run, so a session's runs must go one at a time. */
   async begin(tx: Transaction, session: SessionRow, turn: Turn): Promise<string> {
     const { projectId, uuid: sessionUuid } = session;
     const isResume = turn.type === 'resume_session';
@@ -64,35 +64,27 @@ export class TurnStarts {
 
     const latest = await this.findLatest(tx, session);
     const next = latest && resumingRun(id, latest, turn.prompt);
-    const affinity = affinityOf(session);
-    // Without the tags of the run before, a runner that requires matching tags would refuse its own session.
-    const earlierTags = { tags: latest?.requirements.demands.tags };
-    const demands = mergeDemands(
-      affinity.demands,
-      agent?.definition.demands,
-      turn.additionalDemands,
-      earlierTags,
-    );
-    const first = { sessionId: sessionUuid, runNumber: 1, stepCount: 0, isSubAgent: false };
-    const order = {
+    const order = await this.followingOn(tx, session, {
       ...next,
       id,
       projectId,
       priority: next?.priority ?? 0,
       work: { kind: 'prompt' as const, prompt: turn.prompt, agentId: agent?.id },
-      demands,
+      demands: mergeDemands(agent?.definition.demands, turn.additionalDemands),
       // Muster's own runners work the id out from the UUID, unless a client has chosen it.
       env: session.id === httpIdOf('ses', sessionUuid) ? next?.env : { AGENT_SESSION_ID: session.id },
       directory: projectDir ?? undefined,
-      lineage: { ...first, ...next?.lineage, runnerId: affinity.runnerId },
+      lineage: next?.lineage,
       requires: {
         // A parent holds its place while it polls for its child, so at a project's limit it would wait for ever.
         isWorker: false,
         // The protocol leaves it to the runner to find that an agent is unknown.
         ...(agentName && !agent && { capabilities: [HTTP_RUNNER_CAPABILITY] }),
       },
-    };
+    });
+    const isBusy = (await this.runs.listUnfinished(tx, sessionUuid)).length > 0;
     await this.lifecycle.enqueue(tx, [order]);
+    if (isBusy) await this.runs.hold(tx, id);
     await this.runs.save(tx, {
       ...turn,
       id,
@@ -100,7 +92,7 @@ export class TurnStarts {
       isPosted: true,
       agentName,
       projectDir,
-      noMatchSeconds: toHttpDemands(demands) && this.settings.RUN_NO_MATCH_TIMEOUT,
+      noMatchSeconds: isBusy ? undefined : this.noMatchSecondsOf(order),
     });
     // Whoever polls the session must not take the turn before for this one.
     if (isResume && session.status !== 'pending')
@@ -109,6 +101,39 @@ export class TurnStarts {
         lastResumedAt: new Date().toISOString(),
       });
     return id;
+  }
+
+  /** Lets a resume go that waited for the run before it. Only now is it known where that has left the conversation. */
+  async releaseNext(tx: Transaction, sessionUuid: string): Promise<void> {
+    const due = await this.runs.findDue(tx, sessionUuid);
+    const session = due && (await this.sessions.findByUuid(tx, sessionUuid));
+    if (!session) return;
+    const order = await this.followingOn(tx, session, due.request);
+    await this.runs.release(tx, order, this.noMatchSecondsOf(order));
+  }
+
+  /** Adds what a run takes from its session, and from the last run that started. One that never did may have had a wrong tag. */
+  private async followingOn(tx: Transaction, session: SessionRow, order: RunOrder): Promise<RunOrder> {
+    const { demands, runnerId } = affinityOf(session);
+    const earlier = await this.runs.findLastStarted(tx, session.uuid);
+    const next = earlier && resumingRun(order.id, earlier, undefined);
+    return {
+      ...order,
+      // Without those tags, a runner that requires matching tags would refuse its own session.
+      demands: mergeDemands(demands, order.demands, { tags: earlier?.requirements.demands.tags }),
+      workspace: next?.workspace ?? order.workspace,
+      lineage: {
+        ...firstOfSession(session.uuid),
+        ...order.lineage,
+        stepCount: earlier?.stepCount ?? 0,
+        executorSessionId: next?.lineage?.executorSessionId,
+        runnerId,
+      },
+    };
+  }
+
+  private noMatchSecondsOf({ demands }: RunOrder): number | undefined {
+    return toHttpDemands(demands) && this.settings.RUN_NO_MATCH_TIMEOUT;
   }
 
   /** A session made by `POST /sessions` has no run. */
