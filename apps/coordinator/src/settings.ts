@@ -1,17 +1,11 @@
-import { type Settings, wholeNumberSetting } from '@muster/platform';
-import { z } from 'zod';
-import { KEY_RULE, parseKeys } from './credentials/keyring';
+import { keySettings, type Settings, wholeNumberSetting } from '@muster/platform';
 import { httpRunnerSettings } from './http-runners/settings';
 
 export const coordinatorSettings = {
   MUSTER_LEASE_SECONDS: wholeNumberSetting(2, 3600).default(30),
-  /** Keys for stored credentials, with commas. The first encrypts; the others still decrypt. */
-  MUSTER_CREDENTIALS_KEY: z
-    .string()
-    .refine((text) => parseKeys(text) !== undefined, KEY_RULE)
-    .optional(),
-  /** The same, one a line. It is read at each use, so a new key needs no restart. */
-  MUSTER_CREDENTIALS_KEY_FILE: z.string().optional(),
+  /** How long runs must wait for a full fleet before a `capacity_warning`. */
+  MUSTER_CAPACITY_WARNING_SECONDS: wholeNumberSetting(1, 86_400).default(30),
+  ...keySettings,
   ...httpRunnerSettings,
 };
 export type CoordinatorSettings = Settings<typeof coordinatorSettings>;

@@ -1,11 +1,12 @@
 import type { ServiceDefinition } from '@muster/platform';
 import { HistoryModule } from './history.module';
 import { HistoryTables } from './migrations/history-tables';
+import { NotificationIds } from './notifications/notifications.migration';
 
 export const history: ServiceDefinition = {
   name: 'history',
   module: HistoryModule,
-  migrations: [HistoryTables],
+  migrations: [HistoryTables, NotificationIds],
   settings: {},
   eventSpacingMs: 50,
 };

@@ -12,4 +12,6 @@ export { Handles, type RequestContext } from './operations/handles';
 export { Idempotency } from './operations/idempotency';
 export { SETTINGS } from './platform.module';
 export { cutNear, type Phrase, phrasesIn, snippetOf, toTsquery, wordsIn } from './search/words';
+export { keySettings, KeySource } from './secrets/key-source';
+export type { Sealed } from './secrets/keyring';
 export { type Launch, type RunningService, type ServiceDefinition, startService } from './start-service';

@@ -22,7 +22,7 @@ function decode(bytes: Buffer): string {
   return new TextDecoder({ fffe: 'utf-16le', feff: 'utf-16be' }[mark] ?? 'utf-8').decode(bytes);
 }
 
-async function readAll(stream: Readable): Promise<string> {
+export async function readAll(stream: Readable): Promise<string> {
   let bytes = Buffer.alloc(0);
   for await (const chunk of stream as AsyncIterable<Buffer>) {
     bytes = Buffer.concat([bytes, chunk]);

@@ -32,15 +32,22 @@ export async function rotate({ json }: { json?: boolean }): Promise<void> {
   const report = await withStack((client) =>
     isStackChosen() ? client.rotateCredentials({}) : replaceLocalKey(client),
   );
-  if (report.unreadable.length > 0) process.exitCode = EXIT.failed;
+  const { webhookSecrets } = report;
+  const isWhole = report.unreadable.length + webhookSecrets.unreadable === 0;
+  if (!isWhole) process.exitCode = EXIT.failed;
   if (json) return printJson(report);
-  print(`Encrypted ${count(report.reencrypted, 'credential')} anew, under the key ${report.keyId}.`);
+  print(
+    `Encrypted ${count(report.reencrypted, 'credential')} and ${count(webhookSecrets.reencrypted, 'webhook secret')} anew, under the key ${report.keyId}.`,
+  );
   for (const credential of report.unreadable)
     say(
       plain(
         `No key opens the ${describeCredential(credential)}. Restore its key, or remove it and add it again.`,
       ),
     );
-  if (isStackChosen() && report.unreadable.length === 0)
-    say("No credential needs any but the first of the coordinator's keys now.");
+  if (webhookSecrets.unreadable > 0)
+    say(
+      `No key opens ${count(webhookSecrets.unreadable, 'webhook secret')}. Give the scheduler the coordinator's keys.`,
+    );
+  if (isStackChosen() && isWhole) say('Nothing needs any but the first of the keys now.');
 }

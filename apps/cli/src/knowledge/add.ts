@@ -1,4 +1,4 @@
-import { DOCUMENT_LIMITS, documentNameSchema, type Output } from '@muster/contracts';
+import { DOCUMENT_LIMITS, documentNameSchema, type Output, uuidSchema } from '@muster/contracts';
 import { CliError, EXIT } from '../support/exit';
 import { colors, count, errorColors, oneLine, print, printJson, say } from '../support/output';
 import { type ProjectScope, withProjectCreated } from '../team/in-project';
@@ -57,10 +57,11 @@ export async function add(paths: string[], flags: AddFlags): Promise<void> {
   if (documents.length === 0)
     throw new CliError(`There is no text file in ${paths.join(', ')}.`, EXIT.badInput);
 
+  const runId = uuidSchema.safeParse(process.env.MUSTER_RUN_ID).data;
   await withProjectCreated(flags, async (client, projectId) => {
     const items: Output<'ingestDocument'>[] = [];
     for (const document of documents) {
-      const item = await client.ingestDocument({ projectId, ...document });
+      const item = await client.ingestDocument({ projectId, runId, ...document });
       items.push(item);
       if (!flags.json && item.change !== 'unchanged')
         print(`${colors.green(item.change)}   ${oneLine(item.name)}`);

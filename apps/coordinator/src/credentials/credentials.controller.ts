@@ -2,9 +2,10 @@ import {
   type Credential,
   type Empty,
   type Input,
+  internalOperations,
   type LentCredential,
   operations,
-  type Output,
+  type OutputOf,
   type Page,
   type RunnerInput,
   runnerProtocol,
@@ -37,8 +38,8 @@ export class CredentialsController {
     return {};
   }
 
-  @Handles(operations.rotateCredentials)
-  rotate(): Promise<Output<'rotateCredentials'>> {
+  @Handles(internalOperations.resealCredentials)
+  rotate(): Promise<OutputOf<typeof internalOperations.resealCredentials>> {
     return this.credentials.rotate();
   }
 

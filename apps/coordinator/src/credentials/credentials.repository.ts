@@ -1,7 +1,6 @@
 import type { Credential, CredentialType } from '@muster/contracts';
-import type { Sql } from '@muster/platform';
+import type { Sealed, Sql } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import type { Sealed } from './keyring';
 
 export interface CredentialRow extends Omit<Credential, 'lastUsedAt'>, Sealed {
   seq: number;

@@ -3,18 +3,18 @@ import {
   describeCredential,
   endpointOf,
   type Input,
+  type internalOperations,
   type LentCredential,
   MusterError,
-  type Output,
+  type OutputOf,
   type Page,
   whyUnfit,
 } from '@muster/contracts';
-import { Database, Idempotency, type RequestContext, type Sql, toPage } from '@muster/platform';
+import { Database, Idempotency, KeySource, type RequestContext, type Sql, toPage } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { cleanSecret } from './clean-secret';
 import { type CredentialRow, CredentialsRepository, toCredential } from './credentials.repository';
-import { KeySource } from './key-source';
 
 /** Held by whoever seals, so that nothing is stored under an old key while a rotation passes by. */
 const SEALING_LOCK = 'credentials';
@@ -112,7 +112,7 @@ export class CredentialsService {
     return { id, name, type, host, secret: opened.secret };
   }
 
-  rotate(): Promise<Output<'rotateCredentials'>> {
+  rotate(): Promise<OutputOf<typeof internalOperations.resealCredentials>> {
     return this.database.transaction(async (tx) => {
       await tx.lock(SEALING_LOCK);
       const keyring = await this.keys.load();

@@ -1,5 +1,5 @@
 import { Bus, request } from '@muster/bus';
-import { eventSubject, operations, runnerProtocol } from '@muster/contracts';
+import { eventSubject, internalOperations, operations, runnerProtocol } from '@muster/contracts';
 import { Database, type RunningService, startService } from '@muster/platform';
 import { eventually, Sandbox, startServers, type TestServers } from '@muster/testing';
 import { randomUUID } from 'node:crypto';
@@ -117,7 +117,7 @@ test('a secret does not open once its host is edited in the database', async () 
 test('a rotation beside other rotations and creates leaves everything under the new key', async () => {
   await add('one.test');
   setKeys(NEW_KEY, OLD_KEY);
-  const rotate = () => ask(operations.rotateCredentials, {});
+  const rotate = () => ask(internalOperations.resealCredentials, {});
   const [first, second] = await Promise.all([rotate(), rotate(), add('two.test'), add('three.test')]);
   expect(first.reencrypted + second.reencrypted).toBe(1);
 
@@ -133,7 +133,7 @@ test('a lost key is named, and what it sealed is kept until it is found', async 
   await expect(borrow(lease)).rejects.toThrow(
     /"Ours" .* under a key \(\w+\) that the coordinator does not have/,
   );
-  expect((await ask(operations.rotateCredentials, {})).unreadable).toMatchObject([{ id }]);
+  expect((await ask(internalOperations.resealCredentials, {})).unreadable).toMatchObject([{ id }]);
 
   setKeys(NEW_KEY, OLD_KEY);
   expect((await borrow(lease)).secret).toBe('secret-for-one.test');

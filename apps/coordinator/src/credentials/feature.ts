@@ -1,10 +1,9 @@
-import type { Feature } from '@muster/platform';
+import { type Feature, KeySource } from '@muster/platform';
 import { CredentialsController } from './credentials.controller';
 import { CredentialsTable } from './credentials.migration';
 import { CredentialsRepository } from './credentials.repository';
 import { CredentialsService } from './credentials.service';
 import { GitLabService } from './gitlab.service';
-import { KeySource } from './key-source';
 import { LendingRepository } from './lending.repository';
 import { LendingService } from './lending.service';
 import { PublishingController } from './publishing.controller';

@@ -54,7 +54,7 @@ export class DocumentsService {
   ) {}
 
   ingest(input: Input<'ingestDocument'>, request: RequestContext): Promise<Output<'ingestDocument'>> {
-    const { projectId, name } = input;
+    const { projectId, name, runId } = input;
     const content = normalised(input.content);
     const digest = createHash('sha256').update(content).digest('hex');
 
@@ -68,7 +68,7 @@ export class DocumentsService {
       await this.requireRoom(tx, projectId, before ? 0 : 1, content.length - (before?.length ?? 0));
       const document = await this.repository.save(tx, { projectId, name, digest, length: content.length });
       await this.index(tx, document, content);
-      await this.outbox.add(tx, [{ type: 'document.ingested', projectId, data: document }]);
+      await this.outbox.add(tx, [{ type: 'document.ingested', projectId, runId, data: document }]);
       return { ...document, change: before ? 'updated' : 'created' };
     });
   }

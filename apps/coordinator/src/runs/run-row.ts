@@ -90,7 +90,7 @@ type RunEventType = 'run.started' | 'run.waiting' | 'run.requeued' | 'run.finish
 
 export function runEvent<Type extends RunEventType>(
   type: Type,
-  { id, projectId, planId, version, labels, parentRunId }: RunRow,
+  { id, projectId, planId, version, labels, parentRunId, agentId, title }: RunRow,
   details: Omit<EventData<Type>, 'runId' | 'version' | 'labels'>,
 ): NewEvent {
   const data = {
@@ -98,6 +98,8 @@ export function runEvent<Type extends RunEventType>(
     version,
     labels: labels ?? undefined,
     parentRunId: parentRunId ?? undefined,
+    agentId: agentId ?? undefined,
+    title,
     ...details,
   };
   return { type, projectId, planId: planId ?? undefined, runId: id, data } as NewEvent;

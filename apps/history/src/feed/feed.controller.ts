@@ -2,18 +2,25 @@ import { Bus } from '@muster/bus';
 import {
   EVENTS,
   type EventType,
+  type FeedEvent,
+  type Input,
   internalOperations,
   type MusterEvent,
+  operations,
   type OutputOf,
+  type Page,
   type ParsedInputOf,
   SUBJECTS,
 } from '@muster/contracts';
 import { Handles, OnEvents, type Transaction } from '@muster/platform';
 import { Controller } from '@nestjs/common';
+import { withNotifications } from '../notifications/with-notifications';
 import { FeedRepository } from './feed.repository';
 
 const PAGE_SIZE = 250;
-const FEED_TYPES = (Object.keys(EVENTS) as EventType[]).filter((type) =>
+/** Bounds the search for a rare kind of event. */
+const SEARCHED_PER_PAGE = 50_000;
+const CONSUMED_TYPES = (Object.keys(EVENTS) as EventType[]).filter((type) =>
   EVENTS[type].consumers.includes('history'),
 );
 
@@ -26,10 +33,19 @@ export class FeedController {
     private readonly bus: Bus,
   ) {}
 
-  @OnEvents(...FEED_TYPES)
+  @OnEvents(...CONSUMED_TYPES)
   async append(tx: Transaction, events: MusterEvent[]): Promise<void> {
-    await this.feed.append(tx, events);
+    await this.feed.append(tx, withNotifications(events));
     tx.afterCommit(() => this.bus.notify(SUBJECTS.feedGrew));
+  }
+
+  @Handles(operations.listEvents)
+  async list({ cursor, limit, ...query }: Input<'listEvents'>): Promise<Page<FeedEvent>> {
+    const before = cursor === undefined ? (await this.feed.lastSeq()) + 1 : Number(cursor);
+    const from = Math.max(1, before - SEARCHED_PER_PAGE);
+    const items = await this.feed.readBack(query, from, before, limit);
+    const reached = items[limit - 1]?.seq ?? from;
+    return { items, nextCursor: reached > 1 ? String(reached) : null };
   }
 
   @Handles(internalOperations.readFeed)

@@ -18,6 +18,8 @@ const runChange = z.object({
   version: z.number(),
   labels: runLabelsSchema.optional(),
   parentRunId: uuidSchema.optional(),
+  agentId: slugSchema.optional(),
+  title: z.string().optional(),
 });
 const runnerChange = z.object({ runnerId: uuidSchema, hostname: z.string() });
 

@@ -68,8 +68,8 @@ export const credentialOperations = declareOperations({
     output: z.object({}),
   },
   rotateCredentials: {
-    summary: "Encrypt every credential anew under the first of the coordinator's keys.",
-    service: 'coordinator',
+    summary: "Encrypt every credential and webhook secret anew under the first of the stack's keys.",
+    service: 'gateway',
     method: 'POST',
     path: '/api/credentials/rotate',
     role: 'admin',
@@ -79,6 +79,7 @@ export const credentialOperations = declareOperations({
       keyId: z.string().describe('Names the key, and reveals nothing of it.'),
       reencrypted: z.number(),
       unreadable: z.array(credentialSchema).describe('Those that none of the keys opens.'),
+      webhookSecrets: z.object({ reencrypted: z.number(), unreadable: z.number() }),
     }),
   },
   listNamespaces: {
@@ -146,6 +147,13 @@ export const credentialOperations = declareOperations({
 const publishRequestSchema = runRequestSchema.omit({ id: true });
 
 export const internalCredentialOperations = declareOperations({
+  resealCredentials: {
+    summary: "Encrypt every credential anew under the first of the coordinator's keys.",
+    service: 'coordinator',
+    timeoutMs: 30_000,
+    input: z.object({}),
+    output: credentialOperations.rotateCredentials.output.omit({ webhookSecrets: true }),
+  },
   describePublishing: {
     summary: 'Give the run that would publish a finished plan.',
     service: 'dispatcher',

@@ -38,6 +38,7 @@ const documentOperations = declareOperations({
       projectId,
       name: documentNameSchema,
       content: textSchema(DOCUMENT_LIMITS.length),
+      runId: uuidSchema.optional().describe('The run that adds it, so that a trigger knows its own work.'),
     }),
     output: documentSchema.extend({ change: z.enum(['created', 'updated', 'unchanged']) }),
   },

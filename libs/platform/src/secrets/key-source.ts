@@ -1,9 +1,21 @@
 import { messageOf, MusterError } from '@muster/contracts';
-import { SETTINGS } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { readFile } from 'node:fs/promises';
-import type { CoordinatorSettings } from '../settings';
+import { z } from 'zod';
+import type { Settings } from '../config';
+import { SETTINGS } from '../platform.module';
 import { KEY_RULE, Keyring, parseKeys } from './keyring';
+
+/** The settings of a service that stores secrets. */
+export const keySettings = {
+  /** Keys, with commas. The first encrypts; the others still decrypt. */
+  MUSTER_CREDENTIALS_KEY: z
+    .string()
+    .refine((text) => parseKeys(text) !== undefined, KEY_RULE)
+    .optional(),
+  /** The same, one a line. It is read at each use, so a new key needs no restart. */
+  MUSTER_CREDENTIALS_KEY_FILE: z.string().optional(),
+};
 
 async function readKeyFile(path: string): Promise<string[]> {
   const text = await readFile(path, 'utf8').catch((error: unknown) => {
@@ -15,10 +27,10 @@ async function readKeyFile(path: string): Promise<string[]> {
   return keys;
 }
 
-/** The coordinator's keys for credentials. Without one, everything else still works. */
+/** A service's keys for stored secrets. Without one, everything else still works. */
 @Injectable()
 export class KeySource {
-  constructor(@Inject(SETTINGS) private readonly settings: CoordinatorSettings) {}
+  constructor(@Inject(SETTINGS) private readonly settings: Settings<typeof keySettings>) {}
 
   async load(): Promise<Keyring> {
     const { MUSTER_CREDENTIALS_KEY: given = '', MUSTER_CREDENTIALS_KEY_FILE: file } = this.settings;
@@ -27,7 +39,7 @@ export class KeySource {
     throw new MusterError(
       'invalid_state',
       'This stack has no key for credentials. Make one with "openssl rand -hex 32", ' +
-        'set it as MUSTER_CREDENTIALS_KEY for the coordinator, and restart that.',
+        'set it as MUSTER_CREDENTIALS_KEY for the coordinator and the scheduler, and restart those.',
     );
   }
 }

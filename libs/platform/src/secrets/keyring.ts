@@ -1,4 +1,3 @@
-import type { Credential } from '@muster/contracts';
 import { createCipheriv, createDecipheriv, createHmac, hkdfSync, randomBytes } from 'node:crypto';
 
 const NONCE_BYTES = 12;
@@ -20,7 +19,11 @@ export interface Sealed {
 }
 
 /** What a secret is bound to: it does not open in another row, or once its host has been edited. */
-type Owner = Pick<Credential, 'id' | 'type' | 'host'>;
+interface Owner {
+  id: string;
+  type: string;
+  host?: string;
+}
 
 function derive(key: string, purpose: string, bytes = 32): Buffer {
   return Buffer.from(hkdfSync('sha256', key, '', `muster credentials: ${purpose}`, bytes));

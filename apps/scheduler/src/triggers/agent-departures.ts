@@ -1,0 +1,36 @@
+import { Outbox, type Transaction } from '@muster/platform';
+import { Injectable, type OnModuleInit } from '@nestjs/common';
+import type { Departure } from '../launches/launch';
+import { Launcher } from '../launches/launcher';
+import { TriggersRepository } from './triggers.repository';
+
+/** The triggers of an agent that is gone pass to its heir, or are paused. */
+@Injectable()
+export class AgentDepartures implements OnModuleInit {
+  constructor(
+    private readonly triggers: TriggersRepository,
+    private readonly launcher: Launcher,
+    private readonly outbox: Outbox,
+  ) {}
+
+  onModuleInit(): void {
+    this.launcher.onAgentRetired((tx, departure) => this.follow(tx, departure));
+  }
+
+  private async follow(tx: Transaction, { projectId, agentId, heirId, at }: Departure): Promise<void> {
+    for (const trigger of await this.triggers.lockOfAgent(tx, projectId, agentId)) {
+      const { id, name, definition, enabled, createdAt } = trigger;
+      // It belongs to a new agent of the same name.
+      if (createdAt > at) continue;
+      // A command was written for one home folder, and could do harm in the heir's.
+      if (heirId && definition.type !== 'command') {
+        await this.triggers.save(tx, trigger, { ...definition, agentId: heirId }, enabled, 0);
+      } else if (enabled) {
+        await this.triggers.save(tx, trigger, definition, false, 0);
+        const reason = `Its agent "${agentId}" is gone, so it is paused.`;
+        const data = { triggerId: id, name, cause: 'agent_gone', reason } as const;
+        await this.outbox.add(tx, [{ type: 'trigger.cut_off', projectId, data }]);
+      }
+    }
+  }
+}
