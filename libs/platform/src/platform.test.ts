@@ -6,6 +6,16 @@ import { randomUUID } from 'node:crypto';
 import { Database, Health, Idempotency, OnEvents, Outbox, type RunningService, startService } from '.';
 import { OutboxSweeper } from './events/outbox-sweeper';
 
+// The service below borrows the scheduler's name and its timers, and none of its other duties.
+jest.mock('@muster/contracts', () => {
+  const actual = jest.requireActual('@muster/contracts');
+  return {
+    ...actual,
+    EVENTS: { 'timer.wanted': actual.EVENTS['timer.wanted'], 'timer.fired': actual.EVENTS['timer.fired'] },
+    operationsOf: (service) => Object.values(actual.platformOperations[service]),
+  };
+});
+
 // A service that consumes its own events, and writes down each one that it applies.
 const poisoned = new Set<string>();
 
