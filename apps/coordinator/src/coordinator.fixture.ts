@@ -1,5 +1,5 @@
 import { Bus, request } from '@muster/bus';
-import { eventSubject, operations, runnerProtocol } from '@muster/contracts';
+import { eventSubject, internalOperations, operations, runnerProtocol } from '@muster/contracts';
 import { Database, type RunningService, startService } from '@muster/platform';
 import { startServers, type TestServers } from '@muster/testing';
 import { randomUUID } from 'node:crypto';
@@ -93,7 +93,7 @@ afterAll(async () => {
 export const reap = () => replicas[0]!.app.get(LeaseReaper).reap(() => true);
 /** Their runs go to this test's runners alone. */
 export const addAgents = (agents: Record<string, object>) =>
-  ask(operations.applyManifest, {
+  ask(internalOperations.saveTeam, {
     projectId,
     agents: Object.fromEntries(
       Object.entries(agents).map(([id, agent]) => [id, { demands: { tags: [projectId] }, ...agent }]),

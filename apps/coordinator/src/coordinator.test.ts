@@ -187,7 +187,7 @@ describe('a parent that keeps its process', () => {
 
   beforeEach(async () => {
     const agents = { stranger: { executor: 'nowhere' } };
-    await ask(operations.applyManifest, { projectId, agents });
+    await ask(internalOperations.saveTeam, { projectId, agents });
     await createRun({ prompt: 'p' });
     parent = await fakeRunner().takeOne();
   });

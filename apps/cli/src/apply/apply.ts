@@ -1,6 +1,11 @@
+import type { MusterClient } from '@muster/client';
 import {
+  ACP_PROFILES,
   type AgentDefinition,
   didYouMean,
+  expandManifest,
+  formatPath,
+  hasErrorCode,
   LIMITS,
   LLM_PROVIDERS,
   type Manifest,
@@ -25,7 +30,7 @@ export interface ApplyFlags extends ProjectFlags {
 
 type Change = Output<'applyManifest'>['items'][number];
 
-const KINDS = { agent: 'agent', mcpServer: 'MCP server' } as const;
+const KINDS = { agent: 'agent', mcpServer: 'MCP server', schedule: 'schedule', trigger: 'trigger' } as const;
 const CHANGES = ['created', 'updated', 'unchanged'] as const;
 
 function refuse(message: string): never {
@@ -56,11 +61,34 @@ function checkBosses(agents: Record<string, AgentDefinition>): void {
   }
 }
 
-function preview({ agents, mcpServers }: Required<Manifest>, about: object, json: boolean | undefined): void {
+/** For the same reason. */
+async function checkStarts(client: MusterClient, manifest: Manifest): Promise<void> {
+  const { agents, schedules, triggers } = expandManifest(manifest);
+  for (const { path, definition } of [...schedules, ...triggers]) {
+    const { agentId, plan } = definition;
+    const known = [...Object.keys({ ...agents, ...plan?.agents }), ...ACP_PROFILES];
+    if (agentId && !known.includes(agentId))
+      refuse(`${formatPath(path)}: There is no agent "${agentId}".${didYouMean(agentId, known)}`);
+  }
+  for (const { path, definition } of schedules) {
+    await client
+      .previewSchedule({ cron: definition.cron, timezone: definition.timezone })
+      .catch((error: unknown) => {
+        if (hasErrorCode(error, 'invalid_input')) refuse(`${formatPath(path)}: ${error.message}`);
+        throw error;
+      });
+  }
+}
+
+function preview(manifest: Required<Manifest>, about: object, json: boolean | undefined): void {
+  const { agents, mcpServers } = manifest;
+  const { schedules, triggers } = expandManifest(manifest);
   // A server's definition can hold a secret, so only its type is shown.
   const items = [
     ...Object.entries(agents).map(([name, definition]) => ({ kind: 'agent' as const, name, definition })),
     ...Object.entries(mcpServers).map(([name, { type }]) => ({ kind: 'mcpServer' as const, name, type })),
+    ...schedules.map(({ id }) => ({ kind: 'schedule' as const, name: id })),
+    ...triggers.map(({ id }) => ({ kind: 'trigger' as const, name: id })),
   ];
   if (json) return printJson({ ...about, dryRun: true, items });
   printTable(
@@ -74,8 +102,10 @@ export async function apply(paths: string[], flags: ApplyFlags): Promise<void> {
   const { manifest, blueprints, warnings } = await readSources(paths, llmOf(flags));
   warn(warnings);
   const serverCount = Object.keys(manifest.mcpServers).length;
-  if (serverCount + Object.keys(manifest.agents).length === 0) {
-    refuse(`There is no agent or MCP server in ${paths.join(', ')}. Nothing was changed.`);
+  if (Object.values(manifest).every((byName) => Object.keys(byName).length === 0)) {
+    refuse(
+      `There is no agent or MCP server in ${paths.join(', ')}, and no schedule or trigger. Nothing was changed.`,
+    );
   }
   if (serverCount > LIMITS.mcpServersPerProject) {
     refuse(`A project has at most ${LIMITS.mcpServersPerProject} MCP servers, and these are ${serverCount}.`);
@@ -86,6 +116,7 @@ export async function apply(paths: string[], flags: ApplyFlags): Promise<void> {
   const { items } = await withStack(async (client) => {
     if (!(await readProjectState(client, projectId)).project) {
       checkBosses(manifest.agents);
+      await checkStarts(client, manifest);
       await ensureProject(client, projectId, repository);
     }
     const applied = await client.applyManifest({ projectId, ...manifest });

@@ -9,7 +9,9 @@ const REPO = ['--repo <path>', 'use the project that "muster run --repo" uses fo
 export function addApplyCommands(program: Command): void {
   program
     .command('apply')
-    .description('Install agents and MCP servers in a project. Applying the same again changes nothing.')
+    .description(
+      'Install agents, MCP servers, schedules and triggers. Applying the same again changes nothing.',
+    )
     .argument(
       '<files...>',
       'Muster manifests, Claude Code sub-agents, .mcp.json files, agent.json blueprints, or folders of them',

@@ -52,7 +52,7 @@ export async function readSources(
   paths: string[],
   llm: ManifestOptions['llm'],
 ): Promise<{ manifest: Required<Manifest>; blueprints: Record<string, Blueprint>; warnings: string[] }> {
-  const manifest: Required<Manifest> = { agents: {}, mcpServers: {} };
+  const manifest: Required<Manifest> = { agents: {}, mcpServers: {}, schedules: {}, triggers: {} };
   const blueprints: Record<string, Blueprint> = {};
   const warnings: string[] = [];
 
@@ -80,6 +80,8 @@ export async function readSources(
         warnings.push(...read.warnings.map((warning) => `${fileName}: ${warning}`));
         merge(manifest.agents, read.manifest.agents, fileName);
         merge(manifest.mcpServers, read.manifest.mcpServers, fileName);
+        merge(manifest.schedules, read.manifest.schedules, fileName);
+        merge(manifest.triggers, read.manifest.triggers, fileName);
       } else if (read.isOtherMarkdown && (isFolder || paths.length > 1)) {
         // A shell's `*.md` brings in the README too.
         warnings.push(`${fileName}: Skipped. ${read.faults[0]?.message}`);

@@ -1,19 +1,15 @@
-import type { MusterClient } from '@muster/client';
 import {
-  type InputOf,
   type MissedPolicy,
-  type Operations,
+  newScheduleSchema,
   type OverlapPolicy,
   parseInput,
   type ScheduledTask,
-  newScheduleSchema,
   slugify,
   slugSchema,
 } from '@muster/contracts';
 import { hostname } from 'node:os';
+import { actionFieldsOf, type ActionFlags, readPlanFile, requireWork } from '../actions/flags';
 import { chosenProject } from '../apply/chosen-project';
-import { checkDraft, type Draft, draftPlan, readProjectState } from '../plans/draft';
-import { SourceFile, warn } from '../plans/source-file';
 import { withStack } from '../support/connect';
 import { CliError, EXIT } from '../support/exit';
 import { shortId } from '../support/find';
@@ -23,48 +19,19 @@ import { projectFlag, type ProjectScope, withProject } from '../team/in-project'
 import { printSchedule } from './show';
 import { localTimezone } from './words';
 
-export interface ScheduleFlags extends ProjectScope {
+export interface ScheduleFlags extends ActionFlags {
   name?: string;
   cron?: string;
   timezone?: string;
-  command?: string;
-  prompt?: string;
-  plan?: string;
-  agent?: string;
   overlap?: OverlapPolicy;
   missed?: MissedPolicy;
   pauseAfter?: number;
-  timeout?: string;
-  tags?: string[];
-  env?: string[];
   paused?: boolean;
 }
 
-type Fields = Omit<InputOf<Operations['createSchedule']>, 'projectId' | 'cron'>;
-
-function variableOf(assignment: string): [string, string] {
-  const at = assignment.indexOf('=');
-  if (at < 1) throw new CliError('--env: Write it as NAME=value.', EXIT.badInput);
-  return [assignment.slice(0, at), assignment.slice(at + 1)];
-}
-
-function fieldsOf(flags: ScheduleFlags): Fields {
-  const { name, timezone, command, prompt, overlap, missed, timeout, tags } = flags;
-  const env = flags.env && Object.fromEntries(flags.env.map(variableOf));
-  const renamed = { agentId: flags.agent, pauseAfterFailures: flags.pauseAfter };
-  return { name, timezone, command, prompt, overlap, missed, timeout, tags, env, ...renamed };
-}
-
-/** Reads a plan file as `muster run` does, with its faults at their lines. */
-async function readPlanFile(
-  client: MusterClient,
-  { plan, repo, project, agent }: ScheduleFlags,
-): Promise<Draft | undefined> {
-  if (plan === undefined) return undefined;
-  const draft = await draftPlan(await SourceFile.open(plan, {}), { repo, project, agent }, client);
-  warn(draft.read.warnings);
-  await checkDraft(draft, await readProjectState(client, draft.projectId));
-  return draft;
+function fieldsOf(flags: ScheduleFlags): object {
+  const { name, timezone, overlap, missed, pauseAfter: pauseAfterFailures } = flags;
+  return { name, timezone, overlap, missed, pauseAfterFailures, ...actionFieldsOf(flags) };
 }
 
 function report(schedule: ScheduledTask, { json }: ProjectScope): void {
@@ -73,8 +40,7 @@ function report(schedule: ScheduledTask, { json }: ProjectScope): void {
 
 export async function add(name: string, flags: ScheduleFlags & { cron: string }): Promise<void> {
   const { cron, timezone = localTimezone(), paused } = flags;
-  if ((flags.command ?? flags.prompt ?? flags.plan) === undefined)
-    throw new CliError('Say what it starts, with --command, --prompt or --plan.', EXIT.badInput);
+  requireWork(flags);
   const id = slugSchema.safeParse(name).success ? name : slugify(name, 'schedule');
   const origin = { hostname: hostname(), directory: process.cwd() };
   const fields = parseInput(newScheduleSchema, {

@@ -1,5 +1,6 @@
 import { type Command, Option } from 'commander';
-import { commaList, JSON_FLAG, repeated, wholeNumber } from '../support/arguments';
+import { withActionOptions } from '../actions/options';
+import { JSON_FLAG, wholeNumber } from '../support/arguments';
 import type { ProjectScope } from '../team/in-project';
 import type { ScheduleFlags } from './change';
 import type { HistoryFlags, ListFlags, PreviewFlags } from './show';
@@ -17,16 +18,7 @@ function inProject(parent: Command, usage: string, description: string, isDefaul
 }
 
 function withFields(command: Command): Command {
-  return command
-    .addOption(
-      new Option('--command <command>', "a shell command, run in the agent's home folder").conflicts([
-        'prompt',
-        'plan',
-      ]),
-    )
-    .addOption(new Option('--prompt <text>', 'what an agent should do').conflicts('plan'))
-    .option('--plan <file>', 'a plan file, which is read now and stored')
-    .option('--agent <id>', 'the agent that it belongs to')
+  return withActionOptions(command)
     .addOption(
       new Option('--overlap <policy>', 'when the last run is still going (default: skip)').choices([
         'skip',
@@ -44,10 +36,7 @@ function withFields(command: Command): Command {
       '--pause-after <n>',
       'failures in a row that pause it; 0 for never (default: 5)',
       wholeNumber(0, 1e6),
-    )
-    .option('--timeout <duration>', 'for each run, such as 10m')
-    .option('--tags <a,b>', 'tags that the runner must have', commaList)
-    .option('--env <NAME=value>', 'an environment variable; may be repeated', repeated);
+    );
 }
 
 export function addScheduleCommands(program: Command): void {

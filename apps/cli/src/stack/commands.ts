@@ -9,6 +9,7 @@ export function addStackCommands(program: Command): void {
     .command('up')
     .description('Start the local stack: PostgreSQL, NATS, Redis, the services and a runner.')
     .option('-d, --detach', 'return once it is ready, and leave it running')
+    .option('--at-boot', 'detach, and also start it with these options at each boot')
     .option('--port <n>', 'the port of the API; 0 picks a free one (default: 8765)', port)
     .option('--host <address>', 'listen on this address too, for other machines; 0.0.0.0 for all', ipAddress)
     .option('--tls-cert <file>', 'serve TLS to other machines, with this certificate')
@@ -22,7 +23,8 @@ export function addStackCommands(program: Command): void {
   program
     .command('down')
     .description('Stop the local stack. Unfinished plans go on at the next start.')
-    .action(async () => (await import('./down')).down());
+    .option('--at-boot', 'and no longer start it at boot')
+    .action(async (flags: { atBoot?: boolean }) => (await import('./down')).down(flags));
 
   program
     .command('status')

@@ -10,11 +10,13 @@ import { join } from 'node:path';
 import { CliError } from '../support/exit';
 import { colors, print, say } from '../support/output';
 import { accessNotes, networkOptions } from './network';
+import { installMissingServers } from './setup';
 import { DEFAULT_SLOTS, ensureStack } from './start';
 import { type StackFlags, unmetFlags } from './unmet-flags';
 
 export interface UpFlags extends StackFlags {
   detach?: boolean;
+  atBoot?: boolean;
   yes?: boolean;
 }
 
@@ -49,14 +51,20 @@ export async function up(flags: UpFlags): Promise<void> {
   const { port = DEFAULT_PORT, slots = DEFAULT_SLOTS, split = false } = flags;
   const runner = flags.runner ? { slots, directory: process.cwd() } : undefined;
   const network = networkOptions(flags);
+  const detach = flags.detach || flags.atBoot;
+  if (flags.atBoot) {
+    // At boot there is nobody to ask.
+    await installMissingServers(flags.yes);
+    await (await import('../schedules/at-boot')).startAtBoot(flags);
+  }
   const { connection, supervisor } = await ensureStack({ port, runner, split, ...network }, flags.yes);
   if (!supervisor) return reportAlreadyUp(connection.url, flags);
 
-  if (flags.detach) await supervisor.keepUp();
+  if (detach) await supervisor.keepUp();
   else stopOnSignals(supervisor);
   print(`Muster is up at ${colors.cyan(connection.url)}`);
   say(`Its token is in ${join(musterHome(), 'connection.json')}.`);
   for (const note of accessNotes(network, connection.url)) say(note);
-  if (flags.detach) say('Stop it with "muster down".');
+  if (detach) say('Stop it with "muster down".');
   else await stayUntilStopped(supervisor);
 }

@@ -1,4 +1,11 @@
-import { type Empty, type Input, operations, type Output } from '@muster/contracts';
+import {
+  type Empty,
+  type Input,
+  type InternalInput,
+  internalOperations,
+  operations,
+  type Output,
+} from '@muster/contracts';
 import { Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { ManifestsService } from './manifests.service';
@@ -7,8 +14,8 @@ import { ManifestsService } from './manifests.service';
 export class ManifestsController {
   constructor(private readonly manifests: ManifestsService) {}
 
-  @Handles(operations.applyManifest)
-  async apply(input: Input<'applyManifest'>, request: RequestContext): Promise<Output<'applyManifest'>> {
+  @Handles(internalOperations.saveTeam)
+  async apply(input: InternalInput<'saveTeam'>, request: RequestContext): Promise<Output<'applyManifest'>> {
     return { items: await this.manifests.apply(input, request) };
   }
 

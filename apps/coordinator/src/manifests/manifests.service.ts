@@ -1,5 +1,6 @@
 import {
   type Input,
+  type InternalInput,
   LIMITS,
   type McpServerSummary,
   MusterError,
@@ -32,7 +33,7 @@ export class ManifestsService {
   ) {}
 
   /** A plan's agents come with the plan's key, so that a repeated submission does not undo later changes. */
-  apply(input: Input<'applyManifest'>, request: RequestContext): Promise<Change[]> {
+  apply(input: InternalInput<'saveTeam'>, request: RequestContext): Promise<Change[]> {
     const { projectId, agents = {}, mcpServers = {} } = input;
     return this.idempotency.once(request, input, async (tx) => {
       await this.projects.get(projectId, tx, { lock: true });

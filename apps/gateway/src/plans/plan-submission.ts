@@ -40,7 +40,7 @@ export class PlanSubmission {
     if (plan.agents)
       await request(
         this.bus,
-        operations.applyManifest,
+        internalOperations.saveTeam,
         { projectId, agents: plan.agents },
         { idempotencyKey },
       );

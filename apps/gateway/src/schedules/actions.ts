@@ -57,7 +57,8 @@ export class Actions {
 
   /** Saves a plan's agents in the project. They are not saved again at each firing, so later changes stay. */
   async install(projectId: string, { plan }: ActionDraft): Promise<void> {
-    if (plan?.agents) await request(this.bus, operations.applyManifest, { projectId, agents: plan.agents });
+    if (plan?.agents)
+      await request(this.bus, internalOperations.saveTeam, { projectId, agents: plan.agents });
   }
 
   async surroundingsOf(projectId: string): Promise<Surroundings> {

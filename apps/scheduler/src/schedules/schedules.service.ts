@@ -47,7 +47,10 @@ function checkTimes(schedules: InternalInput<'applySchedules'>['schedules']): vo
       return [];
     } catch (error) {
       if (!hasErrorCode(error, 'invalid_input')) throw error;
-      return error.faults.map((fault) => ({ ...fault, path: `${path}.${fault.path}` }));
+      return error.faults.map((fault) => ({
+        ...fault,
+        path: path.endsWith('.trigger') ? path : `${path}.${fault.path}`,
+      }));
     }
   });
   if (faults.length > 0) throw MusterError.fromFaults(faults);

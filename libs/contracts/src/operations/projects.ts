@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { agentChanges, agentDefinitionSchema, agentSchema, VISIBILITIES } from '../models/agent';
 import { pageOf, pageQuery, slugSchema, textSchema } from '../models/common';
-import { manifestSchema } from '../models/manifest';
+import { manifestChangesSchema, manifestSchema } from '../models/manifest';
 import { mcpServerNameSchema, mcpServerSummarySchema } from '../models/mcp-server';
 import { newGrantSchema } from '../models/permissions';
 import { projectSchema, projectSettings } from '../models/project';
@@ -135,21 +135,15 @@ export const projectOperations = declareOperations({
     output: z.object({}),
   },
   applyManifest: {
-    summary: 'Create or replace agents and MCP servers, all or none. Applying it twice changes nothing.',
-    service: 'coordinator',
+    summary:
+      'Create or replace agents, MCP servers, schedules and triggers. With any fault, nothing changes.',
+    service: 'gateway',
+    timeoutMs: 30_000,
     method: 'POST',
     path: '/api/projects/:projectId/manifest',
     role: 'operator',
     input: manifestSchema.extend({ projectId }),
-    output: z.object({
-      items: z.array(
-        z.object({
-          kind: z.enum(['agent', 'mcpServer']),
-          name: z.string(),
-          change: z.enum(['created', 'updated', 'unchanged']),
-        }),
-      ),
-    }),
+    output: manifestChangesSchema,
   },
   listMcpServers: {
     summary: "List a project's MCP servers, without their arguments, variables and headers.",

@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { agentDefinitionSchema } from '../models/agent';
 import { pageOf, pageQuery, slugSchema, timestampSchema } from '../models/common';
+import { manifestChangesSchema, manifestSchema } from '../models/manifest';
 import { projectSchema } from '../models/project';
 import {
   type Action,
@@ -115,6 +117,16 @@ export const scheduleOperations = declareOperations({
 const action = z.custom<Action>();
 
 export const internalScheduleOperations = declareOperations({
+  saveTeam: {
+    summary: "Create or replace a manifest's agents and MCP servers, all or none.",
+    service: 'coordinator',
+    input: z.object({
+      projectId,
+      agents: z.record(slugSchema, agentDefinitionSchema).optional(),
+      mcpServers: manifestSchema.shape.mcpServers,
+    }),
+    output: manifestChangesSchema,
+  },
   noteProject: {
     summary: 'Give the scheduler its copy of a project, in case it has not heard of it.',
     service: 'scheduler',

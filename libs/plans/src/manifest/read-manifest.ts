@@ -1,4 +1,16 @@
-import { checkAgainst, type Fault, LIMITS, type Manifest, manifestSchema } from '@muster/contracts';
+import {
+  actionFaults,
+  actionOf,
+  checkAgainst,
+  expandManifest,
+  type Fault,
+  faultsWithin,
+  type FieldFault,
+  LIMITS,
+  type Manifest,
+  manifestSchema,
+  triggerFaults,
+} from '@muster/contracts';
 import { inputOf } from '../formats/muster';
 import { Warnings } from '../formats/warnings';
 import { manifestJsonSchema } from '../json-schema';
@@ -16,7 +28,8 @@ import { readFrontMatter } from './front-matter';
 import { secretWarnings } from './literal-secrets';
 import { impliedType, importServers } from './mcp-servers';
 
-const EXPECTED = 'Give a manifest with "agents" or "mcpServers", a Claude Code sub-agent, or an .mcp.json.';
+const EXPECTED =
+  'Give a manifest with "agents", "mcpServers", "schedules" or "triggers", a Claude Code sub-agent, or an .mcp.json.';
 const NO_AGENT = 'It is no agent: it does not begin with a "name" or "description" between "---" lines.';
 
 export type ReadManifest =
@@ -60,7 +73,8 @@ function dataDraft(text: string, fileName: string): ManifestDraft {
   if (!(root?.value instanceof Map)) refuse(`There is nothing to apply in this file. ${EXPECTED}`);
   if (root.value.has('tasks'))
     refuse('This is a plan. Start it with "muster run", which also saves its agents.');
-  const servers = isJson && !root.value.has('agents') ? serversIn(root) : undefined;
+  const isMusters = ['agents', 'schedules', 'triggers'].some((field) => fieldOf(root, field));
+  const servers = isJson && !isMusters ? serversIn(root) : undefined;
   return servers ? mcpJsonDraft(root, servers) : musterDraft(root);
 }
 
@@ -76,6 +90,18 @@ function draftOf(text: string, options: ManifestOptions): ManifestDraft | undefi
     : undefined;
 }
 
+/** What can be said of its schedules and triggers without a stack. */
+function startFaults(manifest: Manifest): FieldFault[] {
+  const { schedules, triggers, faults } = expandManifest(manifest);
+  return [
+    ...faults,
+    ...[...schedules, ...triggers].flatMap((each) =>
+      faultsWithin(each, actionFaults(actionOf(each.definition))),
+    ),
+    ...triggers.flatMap((each) => faultsWithin(each, triggerFaults(each.definition))),
+  ];
+}
+
 /** Reads a Muster manifest, a Claude Code sub-agent or an `.mcp.json`. Bad input gives faults; it never throws. */
 export function readManifest(bytes: Uint8Array, options: ManifestOptions): ReadManifest {
   let text = '';
@@ -85,8 +111,9 @@ export function readManifest(bytes: Uint8Array, options: ManifestOptions): ReadM
     const draft = draftOf(parsableText(text), options);
     if (!draft) return { ok: false, faults: [{ path: '', message: NO_AGENT }], isOtherMarkdown: true };
     const checked = checkAgainst(manifestSchema, draft.input);
-    if (!checked.ok) {
-      const faults = checked.faults.map((fault) => ({ ...fault, offset: draft.offsetOf(fault.path) }));
+    const found = checked.ok ? startFaults(checked.value) : checked.faults;
+    if (!checked.ok || found.length > 0) {
+      const faults = found.map((fault) => ({ ...fault, offset: draft.offsetOf(fault.path) }));
       return { ok: false, faults: locatedFaults(text, faults) };
     }
     const manifest = checked.value;
