@@ -209,6 +209,8 @@ describe('an incoming webhook', () => {
       );
       expect(answers).toContain('429 rate_limited');
     });
+    const other = await trigger('other', { webhook: 'gitlab', command: 'true' });
+    expect(await deliver(other.path, { 'x-gitlab-token': other.secret }, '')).toBe('202 fired');
   });
 });
 

@@ -15,7 +15,7 @@ import { clientAddress, networkOf } from '../http/addresses';
 import type { GatewaySettings } from '../settings';
 import { RateLimit } from '../tokens/rate-limit';
 
-const REFUSALS_PER_MINUTE = 60;
+const REFUSALS_PER_MINUTE = { atOneTrigger: 60, inAll: 600 };
 const PASSED_HEADERS = /^(content-type|idempotency-key|webhook-.*|x-hub-signature-256|x-git(hub|lab)-.*)$/;
 
 type HookRequest = FastifyRequest<{ Params: { triggerId: string }; Body: Buffer | undefined }>;
@@ -25,7 +25,9 @@ type HookRequest = FastifyRequest<{ Params: { triggerId: string }; Body: Buffer 
 export class HookRoute implements OnModuleInit {
   private readonly accepted = new RateLimit(TRIGGER_LIMITS.deliveriesPerMinute);
   /** Counted apart, so that a stranger cannot use up a trigger's allowance. */
-  private readonly refused = new RateLimit(REFUSALS_PER_MINUTE);
+  private readonly refused = new RateLimit(REFUSALS_PER_MINUTE.inAll);
+  /** One sender serves many triggers, and a wrong secret at one must not shut it out of the others. */
+  private readonly refusedAtTrigger = new RateLimit(REFUSALS_PER_MINUTE.atOneTrigger);
 
   constructor(
     private readonly http: HttpAdapterHost,
@@ -50,8 +52,12 @@ export class HookRoute implements OnModuleInit {
   }
 
   private admit(hook: HookRequest): void {
-    const wait =
-      this.refused.secondsToWait(this.senderOf(hook)) || this.accepted.secondsToWait(triggerOf(hook));
+    const [sender, trigger] = [this.senderOf(hook), triggerOf(hook)];
+    const wait = Math.max(
+      this.refused.secondsToWait(sender),
+      this.refusedAtTrigger.secondsToWait(`${sender} ${trigger}`),
+      this.accepted.secondsToWait(trigger),
+    );
     if (wait > 0)
       throw new MusterError('rate_limited', `Too many deliveries. Try again in ${wait} s.`, [], wait);
   }
@@ -67,7 +73,10 @@ export class HookRoute implements OnModuleInit {
       this.accepted.take(triggerOf(hook));
       return receipt;
     } catch (error) {
-      if (hasErrorCode(error, 'unauthorized', 'invalid_input')) this.refused.take(this.senderOf(hook));
+      if (hasErrorCode(error, 'unauthorized', 'invalid_input')) {
+        this.refused.take(this.senderOf(hook));
+        this.refusedAtTrigger.take(`${this.senderOf(hook)} ${triggerOf(hook)}`);
+      }
       throw error;
     }
   }
