@@ -1,9 +1,10 @@
 import type { FeedEvent, Webhook } from '@muster/contracts';
 import { whyRefused } from './address-guard';
 import { bodyOf, isWanted } from './bodies';
+import { RefusedTarget, resolveTarget } from './post';
 import { judge, MAX_ATTEMPTS } from './retry';
 
-// The guard is a pure function of an address: these tests open no socket.
+// These check addresses alone, and open no socket.
 describe('the address guard', () => {
   test.each(
     `127.0.0.1 127.255.0.9 0.0.0.0 10.0.0.1 172.16.0.1 172.31.255.255 192.168.1.1 169.254.0.7 100.64.0.1 224.0.0.1
@@ -15,6 +16,14 @@ describe('the address guard', () => {
   test.each(['172.15.255.255', '172.32.0.0', '100.128.0.1', '2600::1', '::ffff:172.32.0.0'])(
     'passes %s',
     (address) => expect(whyRefused(address, [])).toBeUndefined(),
+  );
+
+  test.each(['2130706433', '0x7f.1', '0177.0.0.1', '[::ffff:127.0.0.1]'])(
+    'sees through the host %s',
+    (host) =>
+      expect(resolveTarget(new URL(`http://${host}/`), [], new AbortController().signal)).rejects.toThrow(
+        RefusedTarget,
+      ),
   );
 
   test('passes what an admin has allowed, and nothing beside it', () => {
