@@ -20,7 +20,8 @@ async function call(method: string, path: string, body?: unknown, headers = {}) 
 
 beforeAll(async () => {
   sandbox = new Sandbox();
-  stack = await startStack(sandbox);
+  // One test fails to sign in at every route.
+  stack = await startStack(sandbox, [], { MUSTER_FAILED_SIGN_INS_PER_MINUTE: '10000' });
   authorization = `Bearer ${stack.connection.token}`;
   await stack.client.createProject({ id: 'p', name: 'P' });
 });
