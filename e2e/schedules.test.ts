@@ -182,6 +182,8 @@ test('with a repository, each kind of work starts from the latest commit and lea
   }
   await until(ai, { lastRunStatus: 'success', lastOutput: 'All quiet.' });
   expect(readdirSync(repo)).toEqual(['.git']);
+  const saved = await git(repo, 'for-each-ref', '--format=%(subject)', 'refs/muster');
+  expect(saved.split('\n').filter((subject) => subject === inWorktree.name)).toHaveLength(1);
   expect(await git(repo, 'branch', '--format=%(refname:short)')).toMatch(
     /^main\nmuster\/\S+\nnightly-\S+\nnightly-\S+$/,
   );
@@ -238,6 +240,20 @@ triggers:
     );
     await client.updateSchedule({ projectId, scheduleId: 'release', enabled: false });
   }
+});
+
+test("a token limited to projects can store no plan for a repository that is not its project's", async () => {
+  const { token } = await client.createToken({ name: 'limited', role: 'operator', projects: [projectId] });
+  const limited = createClient({ url: login.MUSTER_URL!, token });
+  const plan = { repo: 'https://git.invalid/other.git', tasks: [{ id: 'a', command: 'ls' }] };
+  const schedule = await add({ command: 'ls' });
+  for (const attempt of [
+    () => limited.createSchedule({ projectId, cron: RARELY, plan }),
+    () => limited.updateSchedule({ ...at(schedule), plan }),
+    () => limited.applyManifest({ projectId, schedules: { a: { cron: RARELY, plan } } }),
+    () => limited.applyManifest({ projectId, triggers: { a: { on: 'on_document_ingested', plan } } }),
+  ])
+    await expect(attempt()).rejects.toThrow(/own repository/);
 });
 
 test('the command line adds a plan, and shows why it failed', async () => {

@@ -22,7 +22,13 @@ function withData(prompt: string, data: LaunchOrder['data']): string {
 }
 
 /** A command may fire every second, so it gets a worktree of the base and makes no branch. */
-function workspaceOf(id: string, { title }: LaunchOrder, { url, defaultRef }: Repository): Workspace {
+function workspaceOf(
+  id: string,
+  { title, source, sourceId }: LaunchOrder,
+  { url, defaultRef }: Repository,
+): Workspace {
+  // A schedule repeats its work, so its latest changes take the place of the last ones.
+  const savedAs = source === 'schedule' ? sourceId : id;
   return {
     key: id,
     url,
@@ -30,7 +36,7 @@ function workspaceOf(id: string, { title }: LaunchOrder, { url, defaultRef }: Re
     offBranch: { base: defaultRef },
     setup: [],
     copy: [],
-    refPrefix: savedWorkPrefix(id, id),
+    refPrefix: savedWorkPrefix(savedAs, savedAs),
     commitMessage: title,
     isLastStage: true,
   };
