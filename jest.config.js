@@ -18,6 +18,10 @@ module.exports = {
   transform: { '^.+\\.(ts|m?js)$': '@swc/jest' },
   transformIgnorePatterns: [`^(?!.*/(${esModulePackages.join('|')})/).*/node_modules/`, '<rootDir>/tools/'],
   testTimeout: 120_000,
-  maxWorkers: 2,
+  // Tests spend much of their time waiting for servers.
+  maxWorkers: 3,
+  // Starting a process costs more the larger the one that starts it, and a worker grows with each file.
+  workerIdleMemoryLimit: '200MB',
+  testSequencer: '<rootDir>/tools/slow-first-sequencer.js',
   reporters: ['default', '<rootDir>/tools/totals-reporter.js'],
 };

@@ -45,14 +45,9 @@ export class AgentsService {
   ) {}
 
   create(input: Input<'createAgent'>, request: RequestContext): Promise<Agent> {
-    const {
-      projectId,
-      id: chosenId,
-      createdBy,
-      memorySummary,
-      grantedPermissions = [],
-      ...definition
-    } = input;
+    const { projectId, id: chosenId, createdBy, memorySummary, grantedPermissions = [], ...rest } = input;
+    const { inheritedFolders, scheduledTasks, ...fields } = rest;
+    const definition = { ...fields, reportsTo: fields.reportsTo ?? undefined };
     const id = chosenId ?? (definition.name && slugify(definition.name, 'agent'));
     if (!id) throw MusterError.fromFaults([{ path: 'id', message: 'Give the agent an id or a name.' }]);
 

@@ -5,7 +5,7 @@ import {
   lineOf,
   PRIORITIES,
   type Project,
-  savedWorkPrefix,
+  workspaceOffBase,
 } from '@muster/contracts';
 import type { RunOrder, StoredRun } from '../runs/run-row';
 import { firstOfSession, runBeside } from '../sessions/follow-on-runs';
@@ -22,15 +22,8 @@ function inProject(
 ): Place {
   const place = { id, projectId, work, origin, demands: {} };
   if (!gitConfig) return place;
-  const { url, defaultRef: base } = gitConfig;
-  return {
-    ...place,
-    demands: isLocalRepository(url) ? { hostname: origin?.hostname } : {},
-    workspace: {
-      ...{ key: id, url, branch: `muster/message-${id}`, offBranch: { base }, setup: [], copy: [] },
-      ...{ refPrefix: savedWorkPrefix(id, id), commitMessage: 'Answer a message', isLastStage: true },
-    },
-  };
+  const demands = isLocalRepository(gitConfig.url) ? { hostname: origin?.hostname } : {};
+  return { ...place, demands, workspace: workspaceOffBase(id, gitConfig, 'Answer a message') };
 }
 
 /** `other` is the sender's run, or else the agent's own last. The agent works beside it if that had a worktree. */

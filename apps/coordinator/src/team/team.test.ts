@@ -100,6 +100,18 @@ describe('agents', () => {
     await expect(setAgent('top', { reportsTo: 'middle' })).rejects.toThrow('in a circle');
   });
 
+  test('an agent can be written with a null boss and empty lists', async () => {
+    const fields = {
+      projectId,
+      id: 'top',
+      reportsTo: null,
+      inheritedFolders: [],
+      scheduledTasks: [],
+      grantedPermissions: [],
+    };
+    expect(await ask(operations.createAgent, fields)).not.toHaveProperty('reportsTo');
+  });
+
   test('no two agents share a port, even when they are added at once', async () => {
     const add = (id: string) => ask(operations.createAgent, { projectId, id, port: 4000 });
     const added = await Promise.allSettled(['a', 'b', 'c'].map(add));

@@ -109,7 +109,7 @@ export class ApiRoutes implements OnModuleInit {
     if (status !== 'archived' || name === operations.updateProject.name) return;
     throw new MusterError(
       'invalid_state',
-      `The project "${projectId}" is archived, so it is read-only. To make it active again, send {"status": "active"} to PATCH /api/projects/${projectId}.`,
+      `The project "${projectId}" is archived, so it is read-only. Run "muster projects resume ${projectId}", or send {"status": "active"} to PATCH /api/projects/${projectId}.`,
     );
   }
 }

@@ -24,7 +24,7 @@ function tlsServer(certFile: string, keyFile: string): tls.Server {
 /** Serves TLS on the server's port. Plain HTTP is then taken from loopback alone, which no certificate names. */
 export function offerTls(server: Server, certFile: string, keyFile: string): void {
   const listeners = server.listeners('connection');
-  const serve = (socket: Socket): void => listeners.forEach((listener) => listener.call(server, socket));
+  const serve = (socket: Socket): void => listeners.forEach((listener) => void listener.call(server, socket));
   const secure = tlsServer(certFile, keyFile)
     .on('secureConnection', serve)
     .on('tlsClientError', (_error, socket) => socket.destroy());

@@ -10,13 +10,19 @@ export interface StartPoint {
   work?: string;
 }
 
+/** Where new work starts: the tip of the branch, or the base if there is to be no branch. */
+function fetchHead(stage: Stage): Promise<string> {
+  const { offBranch } = stage.workspace;
+  return offBranch ? fetchBase(stage, offBranch.base) : fetchTip(stage);
+}
+
 /** A commit that any run of the task has saved, on any runner, or one of the branch. */
 export async function findSaved(stage: Stage, id: string): Promise<Commit | undefined> {
   const { context, clone, workspace } = stage;
   const atHand = await clone.readCommit(id);
   if (atHand) return atHand;
   await unlessStopped(context, clone.fetchAllWork(taskPrefixOf(workspace.refPrefix)));
-  return (await clone.readCommit(id)) ?? fetchTip(stage).then(() => clone.readCommit(id));
+  return (await clone.readCommit(id)) ?? fetchHead(stage).then(() => clone.readCommit(id));
 }
 
 export function describeLoss({ clone }: Stage, id: string): string {
@@ -29,15 +35,14 @@ export function isResumed({ context }: Stage): boolean {
 
 export async function findStartPoint(stage: Stage): Promise<StartPoint> {
   const { context, clone, workspace } = stage;
-  const { startFrom, offBranch } = workspace;
-  if (offBranch) return { base: await fetchBase(stage, offBranch.base) };
-  if (!startFrom) return { base: await fetchTip(stage) };
+  const { startFrom } = workspace;
+  if (!startFrom) return { base: await fetchHead(stage) };
 
   const saved = await findSaved(stage, startFrom);
   if (!saved) {
     if (!isResumed(stage)) throw new StageFailure('git_failed', describeLoss(stage, startFrom));
     await note(stage, `${describeLoss(stage, startFrom)} Starting from the tip of ${workspace.branch}.`);
-    return { base: await fetchTip(stage) };
+    return { base: await fetchHead(stage) };
   }
   if (context.assignment.session?.isSubAgent || !isResumed(stage) || !saved.parent)
     return { base: startFrom };
@@ -46,7 +51,7 @@ export async function findStartPoint(stage: Stage): Promise<StartPoint> {
     'merge-base',
     '--is-ancestor',
     startFrom,
-    await fetchTip(stage),
+    await fetchHead(stage),
   ]);
   return isOnBranch.ok ? { base: startFrom } : { base: saved.parent, work: startFrom };
 }

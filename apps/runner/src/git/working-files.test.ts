@@ -169,6 +169,18 @@ it("absorbs sub-agents' changes, refuses one that conflicts, and drops their ref
   expect(repo.savedRefs()).toEqual([]);
 });
 
+it('gives a sub-agent the files of a parent that has no branch', async () => {
+  const offBranch = { branch: 'muster/never-made', offBranch: {} };
+  const { commit } = await resultOf(agent((_, sh) => void sh('touch draft'), { workspace: offBranch }));
+  const id = randomUUID();
+  const child = agent((_, sh) => void sh('cp draft copy'), {
+    labels: undefined,
+    session: { ...session, id, isSubAgent: true },
+    workspace: { ...offBranch, key: id, refPrefix: `${PREFIX}/${id}`, startFrom: commit, isLastStage: true },
+  });
+  expect(await resultOf(child)).toMatchObject({ baseCommit: commit, filesCreated: ['copy'] });
+});
+
 it('fails clearly on a checkpoint that is gone', async () => {
   expect(await agent((files) => files.restore('f'.repeat(40))).outcome).toMatchObject({
     failure: { reason: 'git_failed', message: expect.stringContaining('is no longer in') },

@@ -68,6 +68,25 @@ export function savedWorkPrefix(planId: string, taskId?: string): string {
   return ['refs/muster', planId, ...(taskId ? [taskId] : [])].join('/');
 }
 
+/** A worktree of the repository's base, for one run outside any plan. Its work is saved, and no branch is made. */
+export function workspaceOffBase(
+  runId: string,
+  { url, defaultRef }: { url: string; defaultRef?: string },
+  commitMessage: string,
+): Workspace {
+  return {
+    key: runId,
+    url,
+    branch: `muster/${runId}`,
+    offBranch: { base: defaultRef },
+    setup: [],
+    copy: [],
+    refPrefix: savedWorkPrefix(runId, runId),
+    commitMessage,
+    isLastStage: true,
+  };
+}
+
 /** A checked commit that may be pushed to the plan's branch, provided that the branch is still at `onto`. */
 export const landingSchema = z.object({ commit: objectIdSchema, onto: objectIdSchema });
 export type Landing = z.infer<typeof landingSchema>;

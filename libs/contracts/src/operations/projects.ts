@@ -62,6 +62,15 @@ export const projectOperations = declareOperations({
       id: slugSchema.optional(),
       memorySummary,
       createdBy: slugSchema.optional(),
+      reportsTo: slugSchema.nullish().describe('The id of its boss. Null for none.'),
+      inheritedFolders: z
+        .array(z.unknown())
+        .max(0, 'Folders are inherited by retiring their agent.')
+        .optional(),
+      scheduledTasks: z
+        .array(z.unknown())
+        .max(0, "Add schedules through the project's /schedules, or a manifest.")
+        .optional(),
       // Who granted it and when is Muster's to record.
       grantedPermissions: z.array(z.object(newGrantSchema.shape)).max(100).optional(),
     }),
