@@ -123,7 +123,8 @@ export class RunsService {
     );
     return (row) => {
       if (row.status !== 'pending') return toRun(row);
-      const pause = row.isHeld ? 'Its plan is paused.' : pauses.get(row.id);
+      const hold = row.planId ? 'Its plan is paused.' : 'The run before it in its session has not ended.';
+      const pause = row.isHeld ? hold : pauses.get(row.id);
       return toRun({ ...row, waitingFor: pause ?? capacity.explain(row) });
     };
   }
