@@ -260,7 +260,7 @@ test('the audit log says who changed what and who was refused, and nothing keeps
   const { name, token, client } = await newToken('operator', { projects: ['old'] });
   await client.updateProject({ projectId: 'old', status: 'archived', description: 'private words' });
   await expect(client.createRun({ projectId: 'old', command: 'true' })).rejects.toThrow(
-    'make it active again',
+    'muster projects resume old',
   );
   await expect(client.updateProject({ projectId: 'red', name: 'mine' })).rejects.toThrow('reaches only');
   await expect(admin.revokeToken({ name: token })).rejects.toMatchObject({ code: 'not_found' });

@@ -22,6 +22,8 @@ function withData(prompt: string, data: LaunchOrder['data']): string {
 
 function runOf(id: string, order: LaunchOrder, repository: Repository | null): RunRequest {
   const { command, prompt = '', agentId, timeout, tags, env, origin } = order.action;
+  // A schedule repeats its work, so its latest changes take the place of the last ones.
+  const savedAs = order.source === 'schedule' ? order.sourceId : id;
   const hostname = repository && isLocalRepository(repository.url) ? origin?.hostname : undefined;
   return {
     id,
@@ -36,7 +38,7 @@ function runOf(id: string, order: LaunchOrder, repository: Repository | null): R
     env: { ...env, ...order.env },
     timeoutSeconds: timeout,
     origin,
-    workspace: repository ? workspaceOffBase(id, repository, order.title) : undefined,
+    workspace: repository ? workspaceOffBase(id, repository, order.title, savedAs) : undefined,
     round: order.round,
   };
 }

@@ -73,6 +73,7 @@ export function workspaceOffBase(
   runId: string,
   { url, defaultRef }: { url: string; defaultRef?: string },
   commitMessage: string,
+  savedAs: string = runId,
 ): Workspace {
   return {
     key: runId,
@@ -81,7 +82,7 @@ export function workspaceOffBase(
     offBranch: { base: defaultRef },
     setup: [],
     copy: [],
-    refPrefix: savedWorkPrefix(runId, runId),
+    refPrefix: savedWorkPrefix(savedAs, savedAs),
     commitMessage,
     isLastStage: true,
   };
