@@ -22,9 +22,18 @@ test.each([
   ['0 0 1 * THU', '2027-01-07T00:00:00Z', expect.stringContaining('Thursday')],
   ['0 0 L 2 *', '2027-02-28T00:00:00Z', expect.stringContaining('last day')],
   ['0 0 29 2 *', '2028-02-29T00:00:00Z', expect.stringContaining('February')],
+  ['0 0 * * SAT-SUN', '2027-01-02T00:00:00Z', 'At 00:00, Saturday through Sunday'],
+  ['0 0 * * mon-sun', '2027-01-02T00:00:00Z', 'At 00:00, Monday through Sunday'],
+  ['0 0 * * SUN-TUE', '2027-01-03T00:00:00Z', 'At 00:00, Sunday through Tuesday'],
+  ['*/60 * * * *', '2027-01-01T01:00:00Z', 'Every 60 minutes'],
   ['@Daily', '2027-01-02T00:00:00Z', 'At 00:00'],
 ])('%s next fires at %s', (cron, next, words) => {
   expect([iso(table(cron).next(at('2027-01-01T00:00:00Z'))), table(cron).description]).toEqual([next, words]);
+});
+
+test.each(['SAT-SUN', '6-0'])('the days %s are both days of the weekend', (days) => {
+  const times = firings(table(`0 0 * * ${days}`), at('2027-01-01'), at('2027-01-08'));
+  expect(times.map(iso)).toEqual(['2027-01-02T00:00:00Z', '2027-01-03T00:00:00Z']);
 });
 
 test.each([
@@ -32,6 +41,9 @@ test.each([
   ['0 0 0 * * * 2030', 'UTC', /has 7/],
   ['61 * * * *', 'UTC', /61.*0-59/],
   ['*/0 * * * *', 'UTC', /cron: .*every 0/],
+  ['*/90 * * * *', 'UTC', /step of 90 .* minute field/],
+  ['*/90 * * * * *', 'UTC', /step of 90 .* second field/],
+  ['0 1,2-23/36 * * *', 'UTC', /step of 36 .* hour field/],
   ['0 0 * * FUN', 'UTC', /cron: .*fun/i],
   ['H * * * *', 'UTC', /"H" is not supported/],
   ['@dayly', 'UTC', /Did you mean "@daily"/],

@@ -17,6 +17,14 @@ const NAMES: Record<string, string> = {
   '@secondly': '* * * * * *',
 };
 const FIELDS = 'minute, hour, day of month, month and day of week';
+const FIELD_SIZES = Object.entries({
+  second: 60,
+  minute: 60,
+  hour: 24,
+  'day of month': 31,
+  month: 12,
+  'day of week': 7,
+});
 const NEVER_FIRES = 'It never fires: none of its months has such a day.';
 
 function refuse(path: 'cron' | 'timezone', message: string): never {
@@ -35,7 +43,24 @@ function fieldsOf(cron: string): string {
     refuse('cron', `Give five fields (${FIELDS}), or six with seconds first. "${text}" has ${count}.`);
   // The parser would pick another value at each reading.
   if (/\bH\b/i.test(text)) refuse('cron', '"H" is not supported. Choose a number.');
-  return text;
+  checkSteps(text.split(' '));
+  // The parser reads Sunday as 0, and so takes a range of days that ends on it to run backwards.
+  return text.replace(/\S+$/, (days) =>
+    days.replace(/\b([1-7]|MON|TUE|WED|THU|FRI|SAT)-(SUN|0)\b/gi, '$1-7'),
+  );
+}
+
+/** A step starts again with each round of its field, so a longer one would not fire as it reads. */
+function checkSteps(fields: string[]): void {
+  for (const [index, [unit, size]] of FIELD_SIZES.slice(-fields.length).entries()) {
+    for (const [, step] of fields[index]?.matchAll(/\/(\d+)/g) ?? []) {
+      if (Number(step) > size)
+        refuse(
+          'cron',
+          `A step of ${step} is too long for the ${unit} field, which starts again after ${size}. Use a larger field, or several schedules.`,
+        );
+    }
+  }
 }
 
 function parse(fields: string): CronExpression {
