@@ -1,3 +1,4 @@
+export * from './cause';
 export * from './chunks';
 export * from './connection';
 export * from './request';

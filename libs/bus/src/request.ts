@@ -1,5 +1,6 @@
 import { type InputOf, MusterError, type Operation, type OutputOf, type Problem } from '@muster/contracts';
 import { ErrorCode, type NatsError } from 'nats';
+import { causingRunId } from './cause';
 import { pack, unpack } from './chunks';
 import type { Bus } from './connection';
 
@@ -9,6 +10,8 @@ export interface RequestEnvelope {
   input: unknown;
   idempotencyKey?: string;
   actor?: string;
+  /** The run whose tool call this serves. */
+  causeId?: string;
 }
 export type ReplyEnvelope = { output: unknown } | { problem: Problem };
 
@@ -33,7 +36,7 @@ export async function request<Op extends Operation>(
   if (!bus.isConnected) throw new MusterError('unavailable', 'NATS is not reachable. Try again shortly.');
   let reply: ReplyEnvelope;
   try {
-    const envelope: RequestEnvelope = { input, idempotencyKey, actor };
+    const envelope: RequestEnvelope = { input, idempotencyKey, actor, causeId: causingRunId() };
     const message = await bus.nats.request(operation.subject, pack(bus, envelope), { timeout: timeoutMs });
     reply = (await unpack(bus, message.data)) as ReplyEnvelope;
   } catch (error) {

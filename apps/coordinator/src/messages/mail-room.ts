@@ -126,8 +126,9 @@ export class MailRoom {
   }
 
   private async announce(tx: Transaction, message: MessageRow): Promise<MessageRow> {
+    const { projectId, fromRunId } = message;
     await this.outbox.add(tx, [
-      { type: 'chat_message', projectId: message.projectId, data: toMessage(message) },
+      { type: 'chat_message', projectId, runId: fromRunId ?? undefined, data: toMessage(message) },
     ]);
     return message;
   }

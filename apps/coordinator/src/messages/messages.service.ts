@@ -1,3 +1,4 @@
+import { causedBy } from '@muster/bus';
 import {
   type ChatMessage,
   HUMAN,
@@ -98,17 +99,11 @@ export class MessagesService {
 
   /** The dispatcher starts the work, so these wake nobody. */
   async tellOfAssignments(tx: Transaction, events: MusterEvent<'task.assigned'>[]): Promise<void> {
-    for (const { data } of events) {
+    for (const { data, runId } of events) {
       const { projectId, agentId: recipient, taskId: beadId, title: beadTitle, action } = data;
       const metadata = { beadId, beadTitle, action };
-      await this.mailRoom.store(tx, {
-        projectId,
-        role: 'system',
-        sender: 'muster',
-        recipient,
-        body: assignmentNews(data),
-        metadata,
-      });
+      const draft = { projectId, sender: 'muster', recipient, body: assignmentNews(data), metadata };
+      await causedBy(runId, () => this.mailRoom.store(tx, { ...draft, role: 'system' }));
     }
   }
 

@@ -6,7 +6,7 @@ import {
   ListToolsRequestSchema,
   type Tool,
 } from '@modelcontextprotocol/sdk/types.js';
-import type { Bus } from '@muster/bus';
+import { type Bus, causedBy } from '@muster/bus';
 import {
   assertStorable,
   MusterError,
@@ -34,7 +34,8 @@ async function answer(
   try {
     if (!tool) throw new MusterError('not_found', 'This run has no such tool.');
     assertStorable(input);
-    const output = { ...(await tool.call(parseInput(tool.input, input), open())) };
+    const [parsed, call] = [parseInput(tool.input, input), open()];
+    const output = { ...(await causedBy(call.caller.runId, () => tool.call(parsed, call))) };
     return { content: [{ type: 'text', text: JSON.stringify(output) }], structuredContent: output };
   } catch (error) {
     if (error instanceof StillWaiting)

@@ -1,4 +1,4 @@
-import { Bus } from '@muster/bus';
+import { Bus, causingRunId } from '@muster/bus';
 import {
   type EventData,
   type EventScope,
@@ -31,11 +31,19 @@ export class Outbox {
     private readonly service: ServiceIdentity,
   ) {}
 
-  /** Stores events with the change that they describe, and publishes them once that is committed. */
+  /**
+   * Stores events with the change that they describe, and publishes them once that is committed.
+   * One that is about no run gets the id of the run that caused it, if one did.
+   */
   async add(tx: Transaction, newEvents: NewEvent[]): Promise<void> {
     if (newEvents.length === 0) return;
     const at = new Date().toISOString();
-    const events: MusterEvent[] = newEvents.map((event) => ({ id: randomUUID(), at, ...event }));
+    const events: MusterEvent[] = newEvents.map((event) => ({
+      id: randomUUID(),
+      at,
+      ...event,
+      runId: event.runId ?? causingRunId(),
+    }));
     const texts = events.map((event) => JSON.stringify(event));
     await this.repository.insert(tx, events, texts);
     tx.afterCommit(() => events.forEach((event, index) => this.publish(event, texts[index])));

@@ -1,4 +1,12 @@
-import { type Bus, pack, type ReplyEnvelope, request, type RequestEnvelope, unpack } from '@muster/bus';
+import {
+  type Bus,
+  causedBy,
+  pack,
+  type ReplyEnvelope,
+  request,
+  type RequestEnvelope,
+  unpack,
+} from '@muster/bus';
 import {
   hasErrorCode,
   internalOperations,
@@ -74,15 +82,15 @@ export class OperationServer extends ServerNats {
     const handler = this.messageHandlers.get(subject) as MessageHandler<unknown, RequestContext, unknown>;
     const { operationName, input: schema } = handler.extras as HandlerExtras;
     try {
-      const { input, idempotencyKey, actor } = await this.read(message, runner);
+      const { input, idempotencyKey, actor, causeId } = await this.read(message, runner);
       const parsed = parseInput(schema, input);
       const admitted = runner ? await this.guard.admit(runner, operationName, parsed as object) : parsed;
-      const result = await handler(admitted, {
-        operationName,
-        idempotencyKey,
-        actor: runner?.actor ?? actor,
-      });
-      return { output: await lastValueFrom(this.transformToObservable(result)) };
+      const context = { operationName, idempotencyKey, actor: runner?.actor ?? actor };
+      // A runner could name any run.
+      const output = await causedBy(runner ? undefined : causeId, async () =>
+        lastValueFrom(this.transformToObservable(await handler(admitted, context))),
+      );
+      return { output };
     } catch (error) {
       if (error instanceof MusterError) return { problem: error.toProblem() };
       this.log.error({ operation: operationName, err: error }, 'An operation failed');
