@@ -51,7 +51,13 @@ beforeAll(async () => {
   model = await startModelServer(({ prompt, toolResults: [read] }) =>
     read
       ? { text: `I read: ${read.text}` }
-      : { toolCalls: [{ name: 'read_document', input: { name: /"name":"(.*?)"/.exec(prompt)?.[1] } }] },
+      : prompt.includes('Hire a helper.')
+        ? {
+            toolCalls: [
+              { name: 'create_agent', input: { id: `helper-${randomUUID()}`, system_prompt: 'Help.' } },
+            ],
+          }
+        : { toolCalls: [{ name: 'read_document', input: { name: /"name":"(.*?)"/.exec(prompt)?.[1] } }] },
   );
   stack = await startStack(sandbox, ['--slots', '4'], { ...model.env, MUSTER_CAPACITY_WARNING_SECONDS: '1' });
 });
@@ -120,6 +126,51 @@ describe('a trigger on an event', () => {
       '"builds" was cut off. The event came from its own work, by way of another',
     );
     await eventually(async () => expect(await notices('trigger_cut_off')).toMatchObject([{ message }]));
+  });
+
+  test("is cut off when it feeds itself through its run's tools", async () => {
+    const boss = { provider: 'anthropic', model: 'scripted', permissions: { canCreateAgents: true } };
+    await stack.client.applyManifest({ projectId, agents: { boss } });
+    await trigger('hires', {
+      on: 'agent.saved',
+      filter: { agentId: 'helper-*' },
+      agentId: 'boss',
+      prompt: 'Hire a helper.',
+    });
+    await stack.client.createAgent({ projectId, id: 'helper-first' });
+    await expectFirings('hires', 'success', 'cut_off');
+  });
+
+  test('shows no values of variables, and follows the agents of its plan as a schedule does', async () => {
+    await stack.client.applyManifest({ projectId, agents: { ann: {}, bob: {} } });
+    const env = { KEY: 'hidden' };
+    const action = { env, plan: { tasks: [{ id: 'a', prompt: 'Hi.', agent: 'ann', env }] } };
+    const added = await trigger('planned', { webhook: 'github', ...action });
+    await stack.client.createSchedule({ projectId, id: 'planned', cron: '0 0 29 2 *', ...action });
+    expect(added).toMatchObject({ envNames: ['KEY'], plan: { taskCount: 1 } });
+    expect(JSON.stringify([added, await stack.client.listTriggers({ projectId })])).not.toContain('hidden');
+
+    const address = { projectId, name: 'planned' };
+    const resume = () => stack.client.updateTrigger({ ...address, enabled: true });
+    await stack.client.retireAgent({ projectId, agentId: 'ann', heir: 'bob' });
+    await eventually(resume);
+    await stack.client.removeAgent({ projectId, agentId: 'bob' });
+    await eventually(async () => {
+      expect((await stack.client.getTrigger(address)).enabled).toBe(false);
+      expect((await stack.client.getSchedule({ projectId, scheduleId: 'planned' })).pausedReason).toContain(
+        '"bob"',
+      );
+    });
+    await expect(resume()).rejects.toThrow('"bob"');
+
+    await muster('triggers', 'set', 'planned', '--command', 'true', '--project', projectId);
+    expect(await resume()).toMatchObject({
+      type: 'command',
+      envNames: ['KEY'],
+      path: added.path,
+      hasSecret: true,
+      enabled: true,
+    });
   });
 
   test('is refused with the reason if it could never fire', async () => {
@@ -196,6 +247,27 @@ describe('an incoming webhook', () => {
     await stack.client.replaceTriggerSecret({ projectId, name: 'paid' });
     expect(await send('2')).toBe('401 unauthorized');
     expect(await expectFirings('paid', 'success')).toMatchObject([{ event: 'invoice.paid', key: '1' }]);
+  });
+
+  test('that is refused for now can be delivered again', async () => {
+    const { path, secret } = await trigger('rare', { webhook: 'gitlab', command: 'true', maxPerHour: 1 });
+    const post = (id: string) =>
+      fetch(stack.connection.url + path, {
+        method: 'POST',
+        headers: { 'x-gitlab-token': secret, 'idempotency-key': id },
+        body: '{}',
+      });
+    let id = '';
+    // The first fires, and so does another if the hour turns.
+    const refusal = await eventually(async () => {
+      const response = await post((id = randomUUID()));
+      expect(response.status).toBe(429);
+      return response;
+    });
+    expect(Number(refusal.headers.get('retry-after'))).toBeGreaterThan(0);
+
+    await stack.client.updateTrigger({ projectId, name: 'rare', maxPerHour: 5 });
+    expect([(await post(id)).status, (await post(id)).status]).toEqual([202, 200]);
   });
 
   test('with a wrong secret is soon told to wait', async () => {

@@ -14,20 +14,23 @@ import { withStack } from '../support/connect';
 import { CliError, EXIT } from '../support/exit';
 import { print, printJson, say } from '../support/output';
 import { ensureProject } from '../support/project';
-import { type ProjectScope, withProject } from '../team/in-project';
+import { projectFlag, type ProjectScope, withProject } from '../team/in-project';
 import { readSecret } from './read-secret';
-import { whenOf } from './words';
+import { whenOf, workOf } from './words';
 
 export interface SecretFlags extends ProjectScope {
   secretFile?: string;
 }
 
-export interface AddFlags extends SecretFlags, ActionFlags {
+export interface SetFlags extends ActionFlags {
   on?: string[];
-  webhook?: Output<'createTrigger'>['webhook'];
   filter?: string[];
   maxRounds?: number;
   maxPerHour?: number;
+}
+
+export interface AddFlags extends SecretFlags, SetFlags {
+  webhook?: Output<'createTrigger'>['webhook'];
 }
 
 function filterFrom(pairs: string[]): Record<string, string[]> {
@@ -68,6 +71,21 @@ export async function add(name: string, flags: AddFlags): Promise<void> {
     if (flags.json) return printJson(trigger);
     print(`Added "${name}". It fires on ${whenOf(trigger)}.`);
     printDoor(client, trigger);
+  });
+}
+
+export async function set(name: string, flags: SetFlags): Promise<void> {
+  const { on, maxRounds, maxPerHour } = flags;
+  const filter = flags.filter && filterFrom(flags.filter);
+  const fields = { on, filter, maxRounds, maxPerHour, ...actionFieldsOf(flags) };
+  if (flags.plan === undefined && Object.values(fields).every((value) => value === undefined))
+    throw new CliError('Say what to change. "muster triggers set --help" lists the options.', EXIT.badInput);
+  await withProject(flags, async (client, projectId) => {
+    const plan = (await readPlanFile(client, { ...flags, project: projectId }))?.plan;
+    const trigger = await client.updateTrigger({ ...fields, projectId, name, plan });
+    if (flags.json) return printJson(trigger);
+    print(`Changed "${name}". On ${whenOf(trigger)}, it starts ${workOf(trigger, 200)}`);
+    if (!trigger.enabled) say(`It is paused. Run "muster triggers resume ${name}${projectFlag(projectId)}".`);
   });
 }
 

@@ -3,7 +3,7 @@ import { withActionOptions } from '../actions/options';
 import { commaList, JSON_FLAG, repeated, wholeNumber } from '../support/arguments';
 import type { ProjectScope } from '../team/in-project';
 import { inProject } from '../team/project-options';
-import type { AddFlags, SecretFlags } from './add';
+import type { AddFlags, SecretFlags, SetFlags } from './add';
 import { addEventsCommand } from './events/commands';
 import type { LogFlags } from './manage';
 import { addWebhookCommands } from './webhooks/commands';
@@ -20,29 +20,12 @@ const SECRET_FLAG = [
   'take the secret from a file, or with "-" from standard input',
 ] as const;
 
-export function addTriggerCommands(program: Command): void {
-  const triggers = program
-    .command('triggers')
-    .description('Start work on an event, or on a signed webhook.')
-    .addHelpText('after', EXAMPLES);
-  const subcommand = (usage: string, description: string): Command =>
-    inProject(triggers.command(usage, { isDefault: usage === 'list' }))
-      .description(description)
-      .option(...JSON_FLAG);
-  const manage = (): Promise<typeof import('./manage')> => import('./manage');
-
-  subcommand('list', 'List the triggers.').action(async (flags: ProjectScope) =>
-    (await manage()).list(flags),
-  );
-
-  withActionOptions(subcommand('add <name>', 'Add a trigger.'))
+function withTriggerOptions(command: Command): Command {
+  return withActionOptions(command)
     .option(
       '--on <events>',
       'on_document_ingested, any of "muster events --types", or a sender\'s events',
       commaList,
-    )
-    .addOption(
-      new Option('--webhook <scheme>', 'fire on signed deliveries').choices(['standard', 'github', 'gitlab']),
     )
     .option(
       '--filter <path=value>',
@@ -58,9 +41,34 @@ export function addTriggerCommands(program: Command): void {
       '--max-per-hour <n>',
       'how often it may fire in an hour (default: 10000)',
       wholeNumber(1, 100_000),
+    );
+}
+
+export function addTriggerCommands(program: Command): void {
+  const triggers = program
+    .command('triggers')
+    .description('Start work on an event, or on a signed webhook.')
+    .addHelpText('after', EXAMPLES);
+  const subcommand = (usage: string, description: string): Command =>
+    inProject(triggers.command(usage, { isDefault: usage === 'list' }))
+      .description(description)
+      .option(...JSON_FLAG);
+  const manage = (): Promise<typeof import('./manage')> => import('./manage');
+
+  subcommand('list', 'List the triggers.').action(async (flags: ProjectScope) =>
+    (await manage()).list(flags),
+  );
+
+  withTriggerOptions(subcommand('add <name>', 'Add a trigger.'))
+    .addOption(
+      new Option('--webhook <scheme>', 'fire on signed deliveries').choices(['standard', 'github', 'gitlab']),
     )
     .option(...SECRET_FLAG)
     .action(async (name: string, flags: AddFlags) => (await import('./add')).add(name, flags));
+
+  withTriggerOptions(
+    subcommand('set <name>', 'Change a trigger. It keeps its URL, its secret and its log.'),
+  ).action(async (name: string, flags: SetFlags) => (await import('./add')).set(name, flags));
 
   subcommand('show <name>', 'Show a trigger.').action(async (name: string, flags: ProjectScope) =>
     (await manage()).show(name, flags),

@@ -13,7 +13,7 @@ export function whenOf({ on = [], webhook, filter = {} }: Trigger): string {
 
 export function workOf({ prompt, command, plan, agentId }: Trigger, length: number): string {
   const work = plan
-    ? `plan ${plan.name ?? ''} (${count(plan.tasks.length, 'task')})`
+    ? `plan ${plan.name ?? ''} (${count(plan.taskCount, 'task')})`
     : (prompt ?? `$ ${command}`);
   return lineOf(oneLine(agentId ? `${agentId}: ${work}` : work), length);
 }

@@ -11,6 +11,8 @@ export interface RunnerProcess {
 export interface RunnerName {
   runnerId: string;
   hostname: string;
+  /** The only projects that it serves. Null: all. */
+  projects: string[] | null;
 }
 
 interface KnownRunner {
@@ -32,7 +34,7 @@ function toRunner({ seq, offer: { draining, ...offer }, isOnline, ...row }: Runn
   return { ...row, ...offer, slots, status: isOnline ? whileOnline : 'offline' };
 }
 
-const NAME = "id AS runner_id, offer->>'hostname' AS hostname";
+const NAME = "id AS runner_id, offer->>'hostname' AS hostname, offer->'projects' AS projects";
 
 @Injectable()
 export class RunnersRepository {

@@ -101,7 +101,8 @@ export class RunnersService {
       await this.leases.release(tx, await this.leaseRows.lockLeasedTo(tx, runnerId), { handedBack: false });
     }
     if (isRestart || !before?.isOnline) {
-      await this.announce(tx, 'runner.connected', [{ runnerId, hostname: offer.hostname }]);
+      const { hostname, projects = null } = offer;
+      await this.announce(tx, 'runner.connected', [{ runnerId, hostname, projects }]);
     }
   }
 

@@ -1,7 +1,6 @@
 import { Bus, request } from '@muster/bus';
 import {
   type Action,
-  type ActionDraft,
   actionFields,
   type Input,
   internalOperations,
@@ -12,13 +11,7 @@ import {
 import { Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { Actions } from './actions';
-
-/** A new prompt, command or plan takes the place of the old one, whatever its type was. */
-function changed(action: Action, changes: Input<'updateSchedule'>): ActionDraft {
-  const { type, prompt, command, plan, ...rest } = action;
-  const kept = (changes.prompt ?? changes.command ?? changes.plan) ? rest : action;
-  return Object.fromEntries(Object.entries({ ...kept, ...changes }).filter(([, value]) => value !== null));
-}
+import { withChanges } from './with-changes';
 
 /** Saving a schedule spans two services: the coordinator knows the agents, and the scheduler keeps the time. */
 @Controller()
@@ -47,7 +40,7 @@ export class SchedulesController {
     // On resuming too, since its agent may be gone.
     if (changesAction || input.enabled) {
       const stored = await request(this.bus, internalOperations.readScheduleAction, address);
-      action = await this.actions.check(projectId, changed(stored, input));
+      action = await this.actions.check(projectId, withChanges(stored, input));
     }
     const schedule = await request(this.bus, internalOperations.changeSchedule, {
       ...address,

@@ -73,6 +73,7 @@ export class HookRoute implements OnModuleInit {
       this.accepted.take(triggerOf(hook));
       return receipt;
     } catch (error) {
+      if (hasErrorCode(error, 'rate_limited', 'invalid_state')) this.accepted.take(triggerOf(hook));
       if (hasErrorCode(error, 'unauthorized', 'invalid_input')) {
         this.refused.take(this.senderOf(hook));
         this.refusedAtTrigger.take(`${this.senderOf(hook)} ${triggerOf(hook)}`);

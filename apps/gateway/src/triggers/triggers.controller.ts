@@ -6,11 +6,14 @@ import {
   operations,
   type Output,
   toFault,
+  type Trigger,
+  type TriggerDefinition,
   triggerFaults,
 } from '@muster/contracts';
 import { Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import { Actions } from '../schedules/actions';
+import { withChanges } from '../schedules/with-changes';
 
 /** What needs both the coordinator and the scheduler. */
 @Controller()
@@ -25,11 +28,31 @@ export class TriggersController {
     input: Input<'createTrigger'>,
     { idempotencyKey }: RequestContext,
   ): Promise<Output<'createTrigger'>> {
-    const faults = triggerFaults(input);
-    if (faults.length > 0) throw MusterError.fromFaults(faults.map(toFault));
-    const action = await this.actions.check(input.projectId, input);
+    await this.check(input.projectId, input);
     const trigger = await request(this.bus, internalOperations.storeTrigger, input, { idempotencyKey });
-    await this.actions.install(input.projectId, action);
+    await this.actions.install(input.projectId, input);
+    return trigger;
+  }
+
+  @Handles(operations.updateTrigger)
+  async updateTrigger({ projectId, name, enabled, ...changes }: Input<'updateTrigger'>): Promise<Trigger> {
+    const address = { projectId, name };
+    const hasChanges = Object.keys(changes).length > 0;
+    let definition: TriggerDefinition | undefined;
+    // On resuming too, since its agent may be gone.
+    if (hasChanges || enabled) {
+      definition = withChanges(
+        await request(this.bus, internalOperations.readTriggerDefinition, address),
+        changes,
+      );
+      await this.check(projectId, definition);
+    }
+    const trigger = await request(this.bus, internalOperations.changeTrigger, {
+      ...address,
+      enabled,
+      definition: hasChanges ? definition : undefined,
+    });
+    await this.actions.install(projectId, { plan: changes.plan });
     return trigger;
   }
 
@@ -50,5 +73,11 @@ export class TriggersController {
       ...credentials,
       webhookSecrets: await request(this.bus, internalOperations.resealWebhookSecrets, {}),
     };
+  }
+
+  private async check(projectId: string, definition: TriggerDefinition): Promise<void> {
+    const faults = triggerFaults(definition);
+    if (faults.length > 0) throw MusterError.fromFaults(faults.map(toFault));
+    await this.actions.check(projectId, definition);
   }
 }

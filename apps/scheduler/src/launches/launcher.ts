@@ -46,14 +46,14 @@ export class Launcher implements OnApplicationBootstrap {
   }
 
   /** The action starts if, and only if, `tx` commits. A key that has been used gives its launch and starts nothing. */
-  async start(tx: Transaction, order: LaunchOrder): Promise<Launch & { isNew: boolean }> {
+  async start(tx: Transaction, order: LaunchOrder): Promise<Launch & { isNew: boolean; bytes: number }> {
     const id = randomUUID();
     const event = launchEvent(id, order, await this.projects.repositoryOf(tx, order.projectId));
     const kind = event.type === 'plan.wanted' ? 'plan' : 'run';
     const launch = await this.repository.insert(tx, { ...order, id, kind, round: order.round ?? 0 });
     const isNew = launch.id === id;
     if (isNew) await this.outbox.add(tx, [event]);
-    return { ...launch, isNew };
+    return { ...launch, isNew, bytes: Buffer.byteLength(JSON.stringify(event)) };
   }
 
   /** The launches behind any of these runs and plans, by the id of the run or plan. */

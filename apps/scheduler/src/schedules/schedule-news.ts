@@ -1,5 +1,6 @@
 import type { Transaction } from '@muster/platform';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { handedOver } from '../launches/hand-over';
 import type { Departure, Launch, LaunchEnding } from '../launches/launch';
 import { Launcher } from '../launches/launcher';
 import { Firings } from './firings';
@@ -33,9 +34,9 @@ export class ScheduleNews implements OnModuleInit {
     for (const schedule of await this.repository.lockOfAgent(tx, projectId, agentId)) {
       // It belongs to a new agent of the same name.
       if (schedule.createdAt > at) continue;
-      // A command was written for one home folder, and could do harm in the heir's.
-      if (heirId && schedule.action.type !== 'command') {
-        schedule.action.agentId = heirId;
+      const inherited = handedOver(schedule.action, { agentId, heirId });
+      if (inherited) {
+        schedule.action = inherited;
       } else if (schedule.nextRunAt) {
         const message = `Its agent "${agentId}" was ${heirId ? 'retired' : 'removed'}. Give it another agent, and resume it.`;
         await this.firings.pause(tx, schedule, message);

@@ -1,4 +1,4 @@
-import type { Action, ScheduledTask, ScheduleSettings } from '@muster/contracts';
+import { type Action, type ScheduledTask, type ScheduleSettings, summaryOfAction } from '@muster/contracts';
 import { Timetable } from './timetable';
 
 export type Settings = Required<Omit<ScheduleSettings, 'enabled'>>;
@@ -55,16 +55,13 @@ export function configure(schedule: Schedule, settings: Settings, isEnabled: boo
 
 export function toScheduledTask(schedule: Schedule): ScheduledTask {
   const { id, projectId, settings, description, nextRunAt, pausedReason, createdAt } = schedule;
-  const { plan, env, ...action } = schedule.action;
   const { lastLaunchId, ...tally } = schedule.tally;
   return {
     id,
     projectId,
     ...settings,
     description,
-    ...action,
-    plan: plan && { name: plan.name, taskCount: plan.tasks.length },
-    envNames: env && Object.keys(env),
+    ...summaryOfAction(schedule.action),
     enabled: nextRunAt !== null,
     pausedReason: pausedReason ?? undefined,
     nextRunAt: nextRunAt ?? undefined,

@@ -1,6 +1,7 @@
 import type { Input } from '@muster/contracts';
 import type { Sql, Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
+import { mentionsOf } from '../launches/hand-over';
 import type { Schedule } from './schedule';
 
 const COLUMNS =
@@ -34,8 +35,8 @@ export class SchedulesRepository {
 
   lockOfAgent(tx: Transaction, projectId: string, agentId: string): Promise<Schedule[]> {
     return tx.query(
-      `SELECT ${COLUMNS} FROM schedules WHERE project_id = $1 AND action->>'agentId' = $2 ORDER BY id FOR UPDATE`,
-      [projectId, agentId],
+      `SELECT ${COLUMNS} FROM schedules WHERE project_id = $1 AND action::jsonb @> ANY ($2::jsonb[]) ORDER BY id FOR UPDATE`,
+      [projectId, mentionsOf(agentId)],
     );
   }
 

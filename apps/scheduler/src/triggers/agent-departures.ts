@@ -1,5 +1,6 @@
 import { Outbox, type Transaction } from '@muster/platform';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
+import { handedOver } from '../launches/hand-over';
 import type { Departure } from '../launches/launch';
 import { Launcher } from '../launches/launcher';
 import { TriggersRepository } from './triggers.repository';
@@ -22,12 +23,12 @@ export class AgentDepartures implements OnModuleInit {
       const { id, name, definition, enabled, createdAt } = trigger;
       // It belongs to a new agent of the same name.
       if (createdAt > at) continue;
-      // A command was written for one home folder, and could do harm in the heir's.
-      if (heirId && definition.type !== 'command') {
-        await this.triggers.save(tx, trigger, { ...definition, agentId: heirId }, enabled, 0);
+      const inherited = handedOver(definition, { agentId, heirId });
+      if (inherited) {
+        await this.triggers.save(tx, trigger, inherited, enabled, 0);
       } else if (enabled) {
         await this.triggers.save(tx, trigger, definition, false, 0);
-        const reason = `Its agent "${agentId}" is gone, so it is paused.`;
+        const reason = `Its agent "${agentId}" is gone, so it is paused. Give it another agent, and resume it.`;
         const data = { triggerId: id, name, cause: 'agent_gone', reason } as const;
         await this.outbox.add(tx, [{ type: 'trigger.cut_off', projectId, data }]);
       }

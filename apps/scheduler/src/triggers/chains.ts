@@ -3,52 +3,48 @@ import type { FeedEvent } from '@muster/contracts';
 /** The ids of the triggers that fired, one because of another, to bring something about. */
 export type Chain = string[];
 
-const agentKey = (projectId: string | undefined, agentId: string): string => `agent ${projectId}/${agentId}`;
-
-/** What an event can have come from, the most direct first: ids of runs, plans and tasks, and agents at work. */
-export function causesOf(event: FeedEvent): string[] {
+/** What an event can have come from: ids of runs, plans and tasks. */
+function causesOf(event: FeedEvent): string[] {
   const causes: (string | null | undefined)[] = [event.runId, event.planId];
   if (event.type === 'run.started' || event.type === 'run.waiting' || event.type === 'run.finished') {
     causes.push(event.data.parentRunId, event.data.labels?.taskId);
   } else if (event.type === 'task.updated') {
-    const { id, attempts, createdBy, createdAt } = event.data;
-    const isNew = attempts <= 1 && Date.parse(event.at) - Date.parse(createdAt) < 5000;
-    causes.push(id, isNew ? agentKey(event.projectId, createdBy) : undefined);
-  } else if (event.type === 'chat_message') {
-    if (event.data.role === 'agent') causes.push(agentKey(event.projectId, event.data.sender));
+    causes.push(event.data.id);
   } else if ('task_id' in event.data) {
     causes.push(event.data.task_id);
   }
   return causes.filter((cause) => typeof cause === 'string');
 }
 
+/** What an event shows to have been set going. A plan's own tasks are known by their plan. */
+function heirsOf(event: FeedEvent): string[] {
+  if (event.type === 'task.updated') return event.planId && !event.runId ? [] : [event.data.id];
+  if (event.type === 'chat_message') return event.data.runId ? [event.data.runId] : [];
+  // Any other event may name a run that only touched it, and owes nothing to its chain.
+  return event.type.startsWith('run.') && event.runId ? [event.runId] : [];
+}
+
+/** The keys whose stored chains are needed to follow an event. */
+export function keysOf(event: FeedEvent): string[] {
+  return [...causesOf(event), ...heirsOf(event)];
+}
+
 /** What is known of chains while one page of the feed is read. */
 export class Chains {
-  /** What must be stored. An empty chain is one to forget. */
+  /** What must be stored. */
   readonly changes = new Map<string, Chain>();
 
   constructor(private readonly stored: Map<string, Chain>) {}
 
   /** The chain behind an event. Whatever the event shows that chain to have set going joins it. */
   follow(event: FeedEvent): Chain {
-    const chain = causesOf(event)
+    // The longest, so that a short chain that meets a loop cannot hide it.
+    const [chain = []] = causesOf(event)
       .map((cause) => this.chainOf(cause))
-      .find(({ length }) => length > 0);
-    if (!chain) return [];
-    for (const heir of this.heirsOf(event))
-      if (this.chainOf(heir).length === 0) this.changes.set(heir, chain);
-    if ((event.type === 'run.started' || event.type === 'run.finished') && event.data.agentId)
-      this.changes.set(
-        agentKey(event.projectId, event.data.agentId),
-        event.type === 'run.started' ? chain : [],
-      );
+      .sort((one, other) => other.length - one.length);
+    for (const heir of heirsOf(event))
+      if (this.chainOf(heir).length < chain.length) this.changes.set(heir, chain);
     return chain;
-  }
-
-  private heirsOf(event: FeedEvent): string[] {
-    if (event.type === 'task.updated') return event.planId ? [] : [event.data.id];
-    const runId = event.type === 'chat_message' ? event.data.runId : event.runId;
-    return runId ? [runId] : [];
   }
 
   private chainOf(key: string): Chain {

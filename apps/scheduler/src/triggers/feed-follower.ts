@@ -8,8 +8,17 @@ import { FeedCursorRepository } from './feed-cursor.repository';
 const LOOK_AGAIN_MS = 3000;
 /** Lets a burst of events travel as one page. */
 const READ_SPACING_MS = 25;
+/** Each webhook gets a copy of what one transaction deals with. */
+const STEP_BYTES = 500_000;
 
-type Listener = (tx: Transaction, events: FeedEvent[]) => Promise<void>;
+type Listener<Result = void> = (tx: Transaction, events: FeedEvent[]) => Promise<Result>;
+
+/** The first events of a page, and at least one. */
+function stepOf(events: FeedEvent[]): FeedEvent[] {
+  let bytes = 0;
+  const over = events.findIndex((event) => (bytes += Buffer.byteLength(JSON.stringify(event))) > STEP_BYTES);
+  return over < 0 ? events : events.slice(0, Math.max(over, 1));
+}
 
 /**
  * Follows history's feed while a trigger or a webhook listens. The cursor moves in the transaction that acts on
@@ -21,6 +30,7 @@ export class FeedFollower implements OnApplicationBootstrap, OnModuleDestroy {
   private readonly stopping = new AbortController();
   private woken = new AbortController();
   private isWanted = false;
+  private pacer?: Listener<number>;
 
   constructor(
     private readonly database: Database,
@@ -52,6 +62,11 @@ export class FeedFollower implements OnApplicationBootstrap, OnModuleDestroy {
     this.listeners.push(listener);
   }
 
+  /** `pacer` hears first, and gives how many of the events it is done with. The rest wait for the next transaction. */
+  paceBy(pacer: Listener<number>): void {
+    this.pacer = pacer;
+  }
+
   wake(): void {
     this.woken.abort();
   }
@@ -60,7 +75,7 @@ export class FeedFollower implements OnApplicationBootstrap, OnModuleDestroy {
     return (await request(this.bus, internalOperations.readFeed, {})).through;
   }
 
-  /** Deals with one page. Gives whether there is more to read. */
+  /** Deals with one page, or with the start of it. Gives whether there is more to read. */
   async advance(): Promise<boolean> {
     const { seq, wantedAfter } = await this.cursor.read(this.database);
     this.isWanted = wantedAfter !== null;
@@ -70,8 +85,12 @@ export class FeedFollower implements OnApplicationBootstrap, OnModuleDestroy {
     if (events.length === 0) return false;
     return this.database.transaction(async (tx) => {
       if (!(await this.cursor.move(tx, seq, through))) return true;
-      for (const listener of this.listeners) await listener(tx, events);
-      return hasMore;
+      const step = stepOf(events);
+      const handled = step.slice(0, await this.pacer?.(tx, step));
+      for (const listener of this.listeners) await listener(tx, handled);
+      if (handled.length === events.length) return hasMore;
+      await this.cursor.move(tx, through, handled.at(-1)?.seq ?? after);
+      return true;
     });
   }
 }

@@ -4,16 +4,18 @@ import { Injectable, type OnApplicationBootstrap, type OnModuleInit } from '@nes
 import type { LaunchOrder } from '../launches/launch';
 import { Launcher } from '../launches/launcher';
 import { ProjectCopies } from '../launches/project-copies';
-import { causesOf, type Chain, Chains } from './chains';
+import { type Chain, Chains, keysOf } from './chains';
 import { ChainsRepository } from './chains.repository';
 import { cutOffOf } from './cut-off';
 import { FeedFollower } from './feed-follower';
-import { passes } from './filter';
 import { type NewFiring, TriggerFiringsRepository } from './firings.repository';
+import { isHeard } from './hearing';
 import { payloadText } from './payload';
 import { type Listening, type TriggerRow, TriggersRepository } from './triggers.repository';
 
 const PRUNE_INTERVAL_MS = 3_600_000;
+/** One transaction holds all that it starts in memory, and a plan has a copy of the payload in each prompt. */
+const PER_TRANSACTION = { firings: 100, bytes: 4_000_000 };
 
 /** An event of the feed, or a delivery. */
 export interface Occasion {
@@ -24,10 +26,11 @@ export interface Occasion {
   chain: Chain;
 }
 
-/** An event of no project, such as a runner's, is heard in all of them. */
-function isHeard({ afterSeq, projectId, eventTypes, filter }: Listening, event: FeedEvent): boolean {
-  const isNear = event.seq > afterSeq && (event.projectId ?? projectId) === projectId;
-  return isNear && eventTypes.includes(event.type) && passes(filter, event.data);
+interface Fired {
+  firing: TriggerFiring;
+  isNew: boolean;
+  /** The size of what it has started. */
+  bytes: number;
 }
 
 function orderOf({ id, name, projectId, definition }: TriggerRow, occasion: Occasion): LaunchOrder {
@@ -65,7 +68,7 @@ export class Firer implements OnModuleInit, OnApplicationBootstrap {
   ) {}
 
   onModuleInit(): void {
-    this.follower.onEvents((tx, events) => this.hear(tx, events));
+    this.follower.paceBy((tx, events) => this.hear(tx, events));
     this.launcher.onEnded('trigger', (tx, { id }, ending) => this.firings.finish(tx, id, ending));
   }
 
@@ -81,32 +84,57 @@ export class Firer implements OnModuleInit, OnApplicationBootstrap {
     tx: Transaction,
     triggerId: string,
     occasion: Occasion,
-  ): Promise<{ firing: TriggerFiring; isNew: boolean } | undefined> {
+    { retriesRefused = false } = {},
+  ): Promise<Fired | undefined> {
     const trigger = await this.triggers.lock(tx, triggerId);
     if (!trigger?.enabled) return undefined;
     const { key, event } = occasion;
+    if (retriesRefused) await this.firings.removeRefused(tx, triggerId, key);
     const earlier = await this.firings.find(tx, triggerId, key);
-    if (earlier) return { firing: earlier, isNew: false };
-    const outcome = await this.start(tx, trigger, occasion);
-    return { firing: await this.firings.insert(tx, triggerId, { key, event, ...outcome }), isNew: true };
+    if (earlier) return { firing: earlier, isNew: false, bytes: 0 };
+    const { bytes = 0, ...outcome } = await this.start(tx, trigger, occasion);
+    return {
+      firing: await this.firings.insert(tx, triggerId, { key, event, ...outcome }),
+      isNew: true,
+      bytes,
+    };
   }
 
-  private async hear(tx: Transaction, events: FeedEvent[]): Promise<void> {
+  private async hear(tx: Transaction, events: FeedEvent[]): Promise<number> {
     const triggers = await this.triggers.listListening(tx);
-    if (triggers.length === 0) return;
-    const chains = new Chains(await this.chains.find(tx, events.flatMap(causesOf)));
-    for (const event of events) {
-      const occasion = { key: event.id, event: event.type, payload: event.data, chain: chains.follow(event) };
-      for (const trigger of triggers) if (isHeard(trigger, event)) await this.fire(tx, trigger.id, occasion);
-    }
+    if (triggers.length === 0) return events.length;
+    const chains = new Chains(await this.chains.find(tx, events.flatMap(keysOf)));
+    const handled = await this.fireWithinBudget(tx, triggers, events, chains);
     await this.chains.save(tx, chains.changes);
+    return handled;
+  }
+
+  /** Gives how many events are done with. One that is left half done comes again, and fires only the rest. */
+  private async fireWithinBudget(
+    tx: Transaction,
+    triggers: Listening[],
+    events: FeedEvent[],
+    chains: Chains,
+  ): Promise<number> {
+    const left = { ...PER_TRANSACTION };
+    for (const [index, event] of events.entries()) {
+      const occasion = { key: event.id, event: event.type, payload: event.data, chain: chains.follow(event) };
+      for (const { id } of triggers.filter((trigger) => isHeard(trigger, event))) {
+        if (left.firings <= 0 || left.bytes <= 0) return index;
+        const fired = await this.fire(tx, id, occasion);
+        if (!fired?.isNew) continue;
+        left.firings--;
+        left.bytes -= fired.bytes;
+      }
+    }
+    return events.length;
   }
 
   private async start(
     tx: Transaction,
     trigger: TriggerRow,
     occasion: Occasion,
-  ): Promise<Omit<NewFiring, 'key' | 'event'>> {
+  ): Promise<Omit<NewFiring, 'key' | 'event'> & { bytes?: number }> {
     const { id, name, projectId } = trigger;
     if ((await this.projects.holdOn(tx, projectId)) === 'project_archived')
       return { status: 'skipped', error: 'The project is archived.' };
@@ -124,6 +152,10 @@ export class Firer implements OnModuleInit, OnApplicationBootstrap {
     const launch = await this.launcher.start(tx, orderOf(trigger, occasion));
     await this.chains.save(tx, new Map([[launch.id, [...occasion.chain, id]]]));
     await this.triggers.countFiring(tx, id);
-    return { status: 'running', [launch.kind === 'run' ? 'runId' : 'planId']: launch.id };
+    return {
+      status: 'running',
+      [launch.kind === 'run' ? 'runId' : 'planId']: launch.id,
+      bytes: launch.bytes,
+    };
   }
 }

@@ -25,6 +25,13 @@ export class TriggerFiringsRepository {
     return (await sql.query<TriggerFiring>(statement, [triggerId, key]))[0];
   }
 
+  async removeRefused(tx: Transaction, triggerId: string, key: string): Promise<void> {
+    await tx.query(
+      "DELETE FROM trigger_firings WHERE trigger_id = $1 AND key = $2 AND status IN ('cut_off', 'skipped')",
+      [triggerId, key],
+    );
+  }
+
   async finish(tx: Transaction, launchId: string, { status, error }: LaunchEnding): Promise<void> {
     await tx.query(
       `UPDATE trigger_firings SET status = $2, error = $3, finished_at = now()

@@ -41,14 +41,19 @@ export class HooksService {
       return ignored(`The trigger is not for ${occasion.event}.`);
     if (!passes(filter, occasion.payload)) return ignored("It does not match the trigger's filter.");
 
-    const fired = await this.database.transaction((tx) => this.firer.fire(tx, trigger.id, occasion));
+    const fired = await this.database.transaction((tx) =>
+      this.firer.fire(tx, trigger.id, occasion, { retriesRefused: true }),
+    );
     if (!fired) return ignored('The trigger is paused.');
     const { id: firingId, status, error } = fired.firing;
     if (!fired.isNew) return { outcome: 'repeated', detail: 'This delivery has come before.', firingId };
-    return {
-      outcome: status === 'running' ? 'fired' : 'ignored',
-      detail: error ?? 'It has started.',
-      firingId,
-    };
+    // An error, so that the sender knows to deliver it again. Only its hourly limit cuts off a delivery.
+    if (status === 'cut_off') {
+      const wait = await this.triggers.secondsToNextHour(this.database);
+      throw new MusterError('rate_limited', `${error} Deliver it again in ${wait} s.`, [], wait);
+    }
+    if (status === 'skipped')
+      throw new MusterError('invalid_state', `${error} Deliver it again when that is over.`);
+    return { outcome: 'fired', detail: 'It has started.', firingId };
   }
 }

@@ -32,9 +32,9 @@ const start = async () =>
 const stopAll = () => Promise.all(replicas.splice(0).map((replica) => replica.stop()));
 const advanceAll = () => Promise.all(replicas.map(({ app }) => app.get(FeedFollower).advance()));
 
-function ingest(count: number) {
+function ingest(count: number, type = 'document.ingested', data = {}) {
   for (let made = 0; made < count; made++)
-    feed.push({ seq: feed.length + 1, id: randomUUID(), type: 'document.ingested', projectId, data: {} });
+    feed.push({ seq: feed.length + 1, id: randomUUID(), type, projectId, data });
   bus.notify(SUBJECTS.feedGrew);
 }
 
@@ -99,6 +99,22 @@ test('each later event fires once and is sent once, under two replicas, across a
     .get(Database)
     .query("SELECT FROM outbox WHERE event->>'type' = 'run.wanted'");
   expect(wanted).toHaveLength(18);
+});
+
+test('large firings are spread over transactions, even those of one event, and each happens once', async () => {
+  const plan = { tasks: Array.from({ length: 140 }, (_, id) => ({ id, prompt: 'Look.' })) };
+  for (const name of ['one', 'two'])
+    await request(bus, internalOperations.storeTrigger, { projectId, name, on: 'document.removed', plan });
+  ingest(2, 'document.removed', { text: 'x'.repeat(30_000) });
+
+  await eventually(async () => {
+    const [{ app }] = replicas;
+    expect(await app.get(Database).query('SELECT seq FROM feed_cursor')).toEqual([{ seq: feed.length }]);
+    const perTransaction = await app
+      .get(Database)
+      .query("SELECT count(*) FROM launches WHERE kind = 'plan' GROUP BY xmin::text");
+    expect(perTransaction).toEqual(Array(4).fill({ count: 1 }));
+  });
 });
 
 test('applying triggers says what changes, and a dry run changes nothing', async () => {

@@ -1,9 +1,11 @@
 import { type FeedEvent, TRIGGER_LIMITS } from '@muster/contracts';
 import fc from 'fast-check';
 import { Webhook } from 'standardwebhooks';
+import { handedOver } from '../launches/hand-over';
 import { Chains } from './chains';
 import { cutOffOf } from './cut-off';
 import { passes } from './filter';
+import { isHeard } from './hearing';
 import { payloadText } from './payload';
 import { readDelivery } from './read-delivery';
 import { isSigned } from './signatures';
@@ -100,35 +102,64 @@ describe('a delivery', () => {
   });
 });
 
+test.each([
+  [null, true],
+  [['q', 'p'], true],
+  [['q'], false],
+])('a runner that serves %j is heard of in the project p: %s', (projects, expected) => {
+  const hears = (type, data) =>
+    isHeard({ afterSeq: 0, projectId: 'p', eventTypes: [type] }, { seq: 1, type, data });
+  expect(hears('runner.connected', { projects })).toBe(expected);
+  expect(hears('agent_disconnected', { metadata: { projects } })).toBe(expected);
+});
+
+test("an heir takes each of an agent's places in a plan, and no command", () => {
+  const planOf = (agent) => ({
+    type: 'plan',
+    agentId: 'other',
+    plan: { tasks: [{ agent }, { agent: 'other' }, {}], defaults: { agent }, repair: { agent } },
+  });
+  const departure = { agentId: 'ann', heirId: 'bob' };
+  expect(handedOver(planOf('ann'), departure)).toEqual(planOf('bob'));
+  expect(handedOver(planOf('ann'), { agentId: 'ann', heirId: null })).toBeUndefined();
+  expect(handedOver({ type: 'command', agentId: 'ann' }, departure)).toBeUndefined();
+});
+
 describe('a chain', () => {
   const at = '2026-01-01T00:00:00.000Z';
   const event = (type: string, runId: string | undefined, data = {}) =>
     ({ type, at, projectId: 'p', runId, data }) as FeedEvent;
 
-  test("goes on through a sub-agent, an agent's message and a task that it adds, while that agent works", () => {
+  const message = (from: string, to: string) =>
+    event('chat_message', from, { role: 'agent', sender: 'ann', runId: to });
+
+  test('goes on through a sub-agent, a message, and a task or an agent that a run adds', () => {
     const chains = new Chains(new Map([['first', ['t']]]));
-    const message = event('chat_message', undefined, { role: 'agent', sender: 'ann', runId: 'woken' });
-    const task = event('task.updated', undefined, {
-      id: 'task',
-      attempts: 0,
-      createdBy: 'ann',
-      createdAt: at,
-    });
     const traced = [
-      event('run.started', 'first', { agentId: 'ann' }),
       event('run.started', 'child', { parentRunId: 'first' }),
       event('document.ingested', 'child'),
-      message,
-      task,
-      event('run.finished', 'first', { agentId: 'ann' }),
+      event('agent.saved', 'child'),
+      message('first', 'woken'),
       event('run.started', 'woken'),
+      { ...event('task.updated', 'woken', { id: 'task' }), planId: 'of a person' },
+      event('run.started', 'worker', { labels: { taskId: 'task' } }),
       event('task_completion', undefined, { task_id: 'task' }),
     ];
     expect(traced.map((each) => chains.follow(each))).toEqual(traced.map(() => ['t']));
-    expect([message, event('document.ingested', 'other')].map((each) => chains.follow(each))).toEqual([
-      [],
-      [],
-    ]);
+  });
+
+  test('belongs to a run, whatever the other runs of its agent do', () => {
+    const chains = new Chains(
+      new Map([
+        ['fired', ['t']],
+        ['also fired', ['u']],
+      ]),
+    );
+    for (const runId of ['fired', 'also fired', 'unrelated'])
+      chains.follow(event('run.started', runId, { agentId: 'ann' }));
+    expect(chains.follow(message('unrelated', 'a'))).toEqual([]);
+    chains.follow(event('run.finished', 'also fired', { agentId: 'ann' }));
+    expect(chains.follow(message('fired', 'b'))).toEqual(['t']);
   });
 
   test('is cut off when a trigger comes round more often than it may, and a rate only at its own limit', () => {

@@ -7,6 +7,7 @@ import {
   type Output,
   type Page,
   type Trigger,
+  type TriggerDefinition,
   type TriggerFiring,
 } from '@muster/contracts';
 import { Database, Handles, type RequestContext } from '@muster/platform';
@@ -46,9 +47,14 @@ export class TriggersController {
     return toTrigger(await this.triggers.get(address));
   }
 
-  @Handles(operations.updateTrigger)
-  update(input: Input<'updateTrigger'>): Promise<Trigger> {
-    return this.triggers.update(input);
+  @Handles(internalOperations.readTriggerDefinition)
+  async readDefinition(address: InternalInput<'readTriggerDefinition'>): Promise<TriggerDefinition> {
+    return (await this.triggers.get(address)).definition;
+  }
+
+  @Handles(internalOperations.changeTrigger)
+  change(input: InternalInput<'changeTrigger'>): Promise<Trigger> {
+    return this.triggers.change(input);
   }
 
   @Handles(operations.removeTrigger)

@@ -1,13 +1,16 @@
 import {
+  actionOf,
   HOOKS_PATH,
   ON_DOCUMENT_INGESTED,
   type Page,
+  summaryOfAction,
   type Trigger,
   type TriggerDefinition,
   type TriggerFilter,
 } from '@muster/contracts';
 import { type Sql, toPage, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
+import { mentionsOf } from '../launches/hand-over';
 
 /** The condition of the index `triggers_listening`. */
 export const IS_LISTENING = "enabled AND event_types <> '{}'";
@@ -18,7 +21,7 @@ const COLUMNS = `id, seq, project_id, name, definition, enabled, firing_count, l
 
 export type StoredDefinition = Omit<TriggerDefinition, 'enabled'>;
 
-export interface TriggerRow extends Omit<Trigger, keyof StoredDefinition | 'path'> {
+export interface TriggerRow extends Omit<Trigger, keyof StoredDefinition | 'envNames' | 'path'> {
   seq: number;
   definition: StoredDefinition;
   firedThisHour: number;
@@ -38,7 +41,13 @@ export interface TriggerAddress {
 }
 
 export function toTrigger({ seq, definition, firedThisHour, ...row }: TriggerRow): Trigger {
-  return { ...row, ...definition, path: definition.webhook ? `${HOOKS_PATH}/${row.id}` : null };
+  const { on, webhook, filter, maxRounds, maxPerHour } = definition;
+  return {
+    ...row,
+    ...{ on, webhook, filter, maxRounds, maxPerHour },
+    ...summaryOfAction(actionOf(definition)),
+    path: webhook ? `${HOOKS_PATH}/${row.id}` : null,
+  };
 }
 
 function eventTypesOf({ webhook, on = [] }: StoredDefinition): string[] {
@@ -104,8 +113,8 @@ export class TriggersRepository {
 
   lockOfAgent(tx: Transaction, projectId: string, agentId: string): Promise<TriggerRow[]> {
     return tx.query(
-      `SELECT ${COLUMNS} FROM triggers WHERE project_id = $1 AND definition->>'agentId' = $2 FOR UPDATE`,
-      [projectId, agentId],
+      `SELECT ${COLUMNS} FROM triggers WHERE project_id = $1 AND definition @> ANY ($2::jsonb[]) FOR UPDATE`,
+      [projectId, mentionsOf(agentId)],
     );
   }
 
@@ -115,6 +124,15 @@ export class TriggersRepository {
        WHERE id = $1`,
       [id],
     );
+  }
+
+  /** By the clock that counts the firings. */
+  async secondsToNextHour(sql: Sql): Promise<number> {
+    const [row] = await sql.query<{ seconds: number }>(
+      "SELECT ceil(extract(epoch FROM date_trunc('hour', now()) + interval '1 hour' - now()))::integer AS seconds",
+      [],
+    );
+    return row?.seconds ?? 1;
   }
 
   /** True once an hour at most. */

@@ -98,12 +98,15 @@ export class TriggersService {
     });
   }
 
-  async update({ enabled, ...address }: Input<'updateTrigger'>): Promise<Trigger> {
+  async change({ enabled, definition, ...address }: InternalInput<'changeTrigger'>): Promise<Trigger> {
     const afterSeq = enabled ? await this.follower.endOfFeed() : 0;
     return this.database.transaction(async (tx) => {
       await this.lockProject(tx, address.projectId);
-      const { definition } = await this.get(address, tx);
-      return toTrigger(await this.repository.save(tx, address, definition, enabled, afterSeq));
+      const { id } = await this.get(address, tx);
+      // Its agent's departure changes it under the row's lock alone.
+      const before = (await this.repository.lock(tx, id)) as TriggerRow;
+      const after = definition ? storedFormOf(definition) : before.definition;
+      return toTrigger(await this.repository.save(tx, address, after, enabled ?? before.enabled, afterSeq));
     });
   }
 

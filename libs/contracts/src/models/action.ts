@@ -10,7 +10,7 @@ import {
   tagsSchema,
 } from './common';
 import { planFileSchema } from './plan-file';
-import { ACTION_TYPES, type ActionType } from './scheduled-task';
+import { ACTION_TYPES, type ActionSummary, type ActionType } from './scheduled-task';
 
 /** Each task gets its own copy of what a launch adds, such as a webhook's payload. */
 const MAX_PLAN_TASKS = 500;
@@ -28,6 +28,13 @@ export const actionFields = {
   origin: originSchema.optional().describe("Where it works on that host, in place of the runner's folder."),
 };
 
+/** In a change, null takes these away. */
+export const removableActionFields = {
+  agentId: actionFields.agentId.nullable(),
+  timeout: actionFields.timeout.nullable(),
+  origin: actionFields.origin.nullable(),
+};
+
 export const actionSchema = z.object(actionFields);
 export type ActionDraft = z.infer<typeof actionSchema>;
 /** Once checked, it has the one of `prompt`, `command` and `plan` that its type needs. */
@@ -40,6 +47,14 @@ export function actionOf(source: ActionDraft): Action {
   const { prompt, command, plan, agentId, timeout, tags, env, origin } = source;
   const type = source.type ?? ACTION_TYPES.find((name) => source[WORK_FIELDS[name]] !== undefined) ?? 'ai';
   return { type, prompt, command, plan, agentId, timeout, tags, env, origin };
+}
+
+export function summaryOfAction({ plan, env, ...action }: Action): ActionSummary {
+  return {
+    ...action,
+    plan: plan && { name: plan.name, taskCount: plan.tasks.length },
+    envNames: env && Object.keys(env),
+  };
 }
 
 export function actionFaults(action: Action): FieldFault[] {

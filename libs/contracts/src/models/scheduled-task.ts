@@ -24,11 +24,8 @@ export const SKIP_REASONS = {
 export type SkipReason = keyof typeof SKIP_REASONS;
 export const skipReasonSchema = z.enum(Object.keys(SKIP_REASONS) as [SkipReason, ...SkipReason[]]);
 
-/** A schedule as it is shown. Variables may hold secrets, so their values and a plan's text are left out. */
-export const scheduledTaskSchema = z.object({
-  id: slugSchema,
-  projectId: slugSchema,
-  name: z.string(),
+/** An action as it is shown. Variables may hold secrets, so their values and a plan's text are left out. */
+export const actionSummarySchema = z.object({
   type: z.enum(ACTION_TYPES),
   prompt: z.string().optional(),
   command: z.string().optional(),
@@ -38,6 +35,14 @@ export const scheduledTaskSchema = z.object({
   tags: z.array(z.string()).optional(),
   envNames: z.array(z.string()).optional(),
   origin: originSchema.optional(),
+});
+export type ActionSummary = z.infer<typeof actionSummarySchema>;
+
+export const scheduledTaskSchema = z.object({
+  id: slugSchema,
+  projectId: slugSchema,
+  name: z.string(),
+  ...actionSummarySchema.shape,
   cron: z.string(),
   timezone: z.string(),
   description: z.string().describe('When it fires, in words.'),

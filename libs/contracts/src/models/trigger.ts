@@ -3,6 +3,7 @@ import { describeUnknownEvent, FEED_TYPES } from '../events/feed-types';
 import type { FieldFault } from '../validation';
 import { actionFields } from './action';
 import { oneOrMany, slugSchema, textSchema, timestampSchema, uuidSchema } from './common';
+import { actionSummarySchema } from './scheduled-task';
 
 export * from '../events/feed-types';
 export * from './notification';
@@ -80,7 +81,8 @@ export const triggerSchema = z.object({
   id: uuidSchema,
   projectId: slugSchema,
   name: slugSchema,
-  ...triggerDefinitionSchema.shape,
+  ...triggerDefinitionSchema.omit({ env: true }).shape,
+  ...actionSummarySchema.shape,
   enabled: z.boolean(),
   path: z.string().nullable().describe('Where on the gateway its deliveries are posted.'),
   hasSecret: z.boolean(),

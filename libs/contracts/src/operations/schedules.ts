@@ -5,7 +5,7 @@ import { manifestChangesSchema, manifestSchema } from '../models/manifest';
 import { projectSchema } from '../models/project';
 import {
   type Action,
-  actionFields,
+  removableActionFields,
   cronSchema,
   firingSchema,
   newScheduleSchema,
@@ -61,9 +61,7 @@ export const scheduleOperations = declareOperations({
     input: scheduleDefinitionSchema.extend({
       ...address,
       cron: cronSchema.optional(),
-      agentId: actionFields.agentId.nullable(),
-      timeout: actionFields.timeout.nullable(),
-      origin: actionFields.origin.nullable(),
+      ...removableActionFields,
     }),
     output: scheduledTaskSchema,
   },

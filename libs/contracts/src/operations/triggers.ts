@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { eventScopeSchema, feedEventSchema } from '../events';
 import { feedTypeSchema } from '../events/feed-types';
+import { removableActionFields } from '../models/action';
 import { pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
 import { SEVERITIES } from '../models/notification';
 import {
@@ -57,12 +58,16 @@ export const triggerOperations = {
       output: triggerSchema,
     },
     updateTrigger: {
-      summary: 'Pause or resume a trigger. What happens while it is paused never fires it.',
-      service: 'scheduler',
+      summary:
+        'Change the given fields of a trigger. `enabled` pauses and resumes it; null takes a field away.',
+      service: 'gateway',
       method: 'PATCH',
       path: `${PATH}/:name`,
       role: 'operator',
-      input: address.extend({ enabled: z.boolean() }),
+      input: address.extend({
+        ...triggerDefinitionSchema.omit({ webhook: true }).shape,
+        ...removableActionFields,
+      }),
       output: triggerSchema,
     },
     removeTrigger: {
@@ -121,6 +126,21 @@ export const internalTriggerOperations = declareOperations({
     service: 'scheduler',
     input: newTrigger,
     output: withSecret,
+  },
+  readTriggerDefinition: {
+    summary: 'Read all of when a trigger fires and what it starts.',
+    service: 'scheduler',
+    input: address,
+    output: triggerDefinitionSchema,
+  },
+  changeTrigger: {
+    summary: 'Pause or resume a trigger, and replace its definition if a checked one is given.',
+    service: 'scheduler',
+    input: address.extend({
+      enabled: z.boolean().optional(),
+      definition: triggerDefinitionSchema.optional(),
+    }),
+    output: triggerSchema,
   },
   applyTriggers: {
     summary: 'Create or replace checked triggers by name. Each keeps its id, its secret and its log.',
