@@ -201,6 +201,38 @@ test('a message wakes a teammate, which keeps a note for its next run', async ()
   expect(model.requests.at(-1)!.system).toMatch(/The port is 81 now\.\n- .*From sender: The port moved\./);
 });
 
+test('twenty parallel runs under one small budget stop short of it, and finish once it is raised', async () => {
+  // Only output costs anything: $1 for a call at most, and $0.40 for each that the model makes.
+  await addAgents({ writer: { tools: [], maxOutputTokens: 50, price: { input: 0, output: 20_000 } } });
+  await stack.client.updateProject({ projectId, maxConcurrentWorkers: null });
+  script = () => ({ text: 'Done.' });
+  model.requests.length = 0;
+  const tasks = Array.from({ length: 20 }, (_, id) => ({ id, agent: 'writer', prompt: 'Write.' }));
+  const { id: planId } = await stack.client.createPlan({ projectId, plan: { budget: { usd: 4.1 }, tasks } });
+  await eventually(async () => {
+    const { status, tasks } = await stack.client.getPlan({ projectId, planId });
+    expect([status, tasks.filter((task) => task.status === 'completed').length]).toEqual(['paused', 8]);
+    expect(tasks.map(({ waitingFor }) => waitingFor).join()).toContain(
+      `$3.20 of $4.10 are spent, and the next call may take $1.00`,
+    );
+  });
+  expect(model.requests).toHaveLength(8);
+
+  expect((await sandbox.muster(['budget', 'set', '--plan', planId, '--usd', '9'])).stdout).toContain(
+    '$3.20 of $9.00',
+  );
+  await eventually(async () => {
+    const plan = await stack.client.getPlan({ projectId, planId });
+    expect([plan.status, Math.max(...plan.tasks.map(({ attempts }) => attempts))]).toEqual(['completed', 1]);
+  });
+  expect((await sandbox.muster(['usage', '--plan', planId])).stdout).toMatch(
+    /writer +\S+ +2,000 +400 +\$8\.00/,
+  );
+  const wanted = new Set(['budget_reached', 'budget_warning']);
+  for await (const { type } of stack.client.events({ projectId, after: 0 }))
+    if (wanted.delete(type) && wanted.size === 0) break;
+});
+
 test('heartbeats give all five statuses, and the list for assignment its four', async () => {
   await addAgents({
     rested: {},

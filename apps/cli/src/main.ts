@@ -1,6 +1,7 @@
 import { Command, CommanderError } from 'commander';
 import { addAccessCommands } from './access/commands';
 import { addApplyCommands } from './apply/commands';
+import { addBudgetCommands } from './budgets/commands';
 import { addCredentialCommands } from './credentials/commands';
 import { addHostCommands } from './host/commands';
 import { addInspectCommands } from './inspect/commands';
@@ -28,6 +29,7 @@ async function main(): Promise<void> {
   addTeamCommands(program);
   addScheduleCommands(program);
   addTriggerCommands(program);
+  addBudgetCommands(program);
   addKnowledgeCommands(program);
   addCredentialCommands(program);
   addAccessCommands(program);

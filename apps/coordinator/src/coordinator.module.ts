@@ -2,6 +2,7 @@ import { moduleOf } from '@muster/platform';
 import { Module } from '@nestjs/common';
 import { agentsFeature } from './agents/feature';
 import { approvalsFeature } from './approvals/feature';
+import { budgetsFeature } from './budgets/feature';
 import { capacityFeature } from './capacity/feature';
 import { credentialsFeature } from './credentials/feature';
 import { httpRunnersFeature } from './http-runners/feature';
@@ -20,6 +21,7 @@ import { teamFeature } from './team/feature';
 export const features = [
   agentsFeature,
   approvalsFeature,
+  budgetsFeature,
   capacityFeature,
   credentialsFeature,
   httpRunnersFeature,

@@ -8,6 +8,7 @@ export * from './models/access';
 export * from './models/agent';
 export * from './models/agent-tools';
 export * from './models/approval';
+export * from './models/budget';
 export * from './models/chat-message';
 export * from './models/common';
 export * from './models/conversation';

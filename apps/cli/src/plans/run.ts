@@ -48,13 +48,11 @@ async function dryRun(source: SourceFile, flags: RunFlags): Promise<void> {
   // A stack is not needed, but one that answers knows the project's agents.
   const client = await findStack().catch(() => undefined);
   const draft = await draftPlan(source, flags, client);
-  // A budget is well-formed, though starting agents under one is refused.
-  const { budget, ...plan } = draft.plan;
-  await checkDraft({ ...draft, plan }, await readProjectState(client, draft.projectId));
-  const warnings = [
-    ...draft.read.warnings,
-    ...(budget ? ['Muster cannot hold agents to a budget, and will not start them under one.'] : []),
-  ];
+  const {
+    plan,
+    read: { warnings },
+  } = draft;
+  await checkDraft(draft, await readProjectState(client, draft.projectId));
   warn(warnings);
   if (flags.json) return printJson(previewOf(plan, { format: draft.read.format, warnings }));
   const done = plan.tasks.filter((task) => task.done).length;

@@ -2,6 +2,7 @@ import { Bus } from '@muster/bus';
 import { Database, Loops, SETTINGS } from '@muster/platform';
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { ApprovalEscalator } from '../approvals/approval-escalator';
+import { BudgetsService } from '../budgets/budgets.service';
 import { Matcher } from '../matching/matcher';
 import { RunnersService } from '../runners/runners.service';
 import { RunsRepository } from '../runs/runs.repository';
@@ -25,6 +26,7 @@ export class LeaseReaper implements OnApplicationBootstrap {
     private readonly runners: RunnersService,
     private readonly subAgents: SubAgentRescuer,
     private readonly approvals: ApprovalEscalator,
+    private readonly budgets: BudgetsService,
     private readonly matcher: Matcher,
     private readonly bus: Bus,
     private readonly loops: Loops,
@@ -47,6 +49,7 @@ export class LeaseReaper implements OnApplicationBootstrap {
     return this.database.transaction((tx) =>
       this.matcher.matchAfter(tx, async () => {
         await this.runs.freeLapsedSlots(tx);
+        await this.budgets.endWaits(tx);
         if (!mayExpireAt(await this.repository.clock(tx))) return 0;
         await this.runners.noticeSilent(tx);
         await this.subAgents.rescue(tx);

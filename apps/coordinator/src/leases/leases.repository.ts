@@ -2,7 +2,7 @@ import type { Landing, Lease, RunCaller } from '@muster/contracts';
 import type { Sql, Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import {
-  AWAITS_APPROVAL,
+  AWAITS_LEAVE,
   IS_FLEET_HELD,
   IS_LEASED,
   ROUND,
@@ -174,11 +174,11 @@ export class LeasesRepository {
     );
   }
 
-  /** Of runs that were taken back, those that wait for an approval leave the queue until it is answered. */
-  parkAwaitingApproval(tx: Transaction, runIds: string[]): Promise<RunRow[]> {
+  /** Of runs that were taken back, those that wait for an approval or a budget leave the queue until that comes. */
+  parkAwaitingLeave(tx: Transaction, runIds: string[]): Promise<RunRow[]> {
     return tx.query(
       `UPDATE runs SET status = 'waiting', place = 'given-up', waiting_for = ${WHAT_IT_AWAITS}, losses = 0, version = version + 1
-       WHERE id = ANY ($1) AND ${AWAITS_APPROVAL} RETURNING ${RUN_COLUMNS}`,
+       WHERE id = ANY ($1) AND ${AWAITS_LEAVE} RETURNING ${RUN_COLUMNS}`,
       [runIds],
     );
   }

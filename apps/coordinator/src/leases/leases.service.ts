@@ -119,7 +119,7 @@ export class LeasesService {
       return { runId: run.id, losses: 'losses' in next ? next.losses : run.losses };
     });
     const requeued = (await this.repository.takeBack(tx, lost)).filter(({ id }) => !endings.has(id));
-    const parked = await this.repository.parkAwaitingApproval(
+    const parked = await this.repository.parkAwaitingLeave(
       tx,
       requeued.map(({ id }) => id),
     );

@@ -3,6 +3,7 @@ import { Outbox, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { createHash } from 'node:crypto';
 import { AgentsService } from '../agents/agents.service';
+import { BudgetsRepository } from '../budgets/budgets.repository';
 import { requirementsOf } from '../matching/demands';
 import { RunnerOrders } from '../matching/runner-orders';
 import { type Ending, runEvent, type RunOrder, type StoredRun } from './run-row';
@@ -54,6 +55,7 @@ export class RunLifecycle {
   constructor(
     private readonly repository: RunsRepository,
     private readonly agents: AgentsService,
+    private readonly budgets: BudgetsRepository,
     private readonly orders: RunnerOrders,
     private readonly outbox: Outbox,
   ) {}
@@ -81,6 +83,7 @@ export class RunLifecycle {
       }
       runs.push(toNewRun(request, agents.get(key)));
     }
+    await this.budgets.addStated(tx, requests);
     await this.cancel(tx, await this.repository.insert(tx, runs));
     await this.finish(tx, withoutAgent);
   }

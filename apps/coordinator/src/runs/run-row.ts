@@ -8,10 +8,13 @@ export const IS_LEASED = "status IN ('claimed', 'running', 'waiting')";
 export const IS_FLEET_HELD = 'EXISTS (SELECT FROM fleet_hold WHERE is_held)';
 
 const OPEN_APPROVALS = 'FROM approvals WHERE run_id = runs.id AND is_open';
-export const AWAITS_APPROVAL = `EXISTS (SELECT ${OPEN_APPROVALS})`;
+const BUDGET_WAITS = 'FROM budget_waits WHERE run_id = runs.id';
+/** It waits for an approval, or for a budget to be raised. */
+export const AWAITS_LEAVE = `(EXISTS (SELECT ${OPEN_APPROVALS}) OR EXISTS (SELECT ${BUDGET_WAITS}))`;
 /** In words, for a run that has given up its place. */
 export const WHAT_IT_AWAITS = `coalesce(
-  (SELECT 'Approval ' || left(id::text, 8) || ': ' || summary ${OPEN_APPROVALS} ORDER BY seq LIMIT 1), 'Its sub-agents.')`;
+  (SELECT 'Approval ' || left(id::text, 8) || ': ' || summary ${OPEN_APPROVALS} ORDER BY seq LIMIT 1),
+  (SELECT reason ${BUDGET_WAITS}), 'Its sub-agents.')`;
 
 /** How many agents in a row have set another to work: as it began, or as of the last message that it read. */
 export const ROUND = "coalesce(runs.round, (runs.request->'round')::integer, 0)";

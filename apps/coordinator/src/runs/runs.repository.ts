@@ -3,7 +3,7 @@ import { conditions, type Sql, type Transaction, uuidRange } from '@muster/platf
 import { Injectable } from '@nestjs/common';
 import type { Requirements } from '../matching/demands';
 import {
-  AWAITS_APPROVAL,
+  AWAITS_LEAVE,
   type Ending,
   IS_FLEET_HELD,
   RUN_COLUMNS,
@@ -132,7 +132,7 @@ export class RunsRepository {
          place = CASE WHEN runner_id IS NULL THEN 'held' ELSE 'wanted' END
        WHERE id = ANY ($1) AND place = 'given-up' AND finished_at IS NULL
          AND NOT EXISTS (SELECT FROM runs AS child WHERE child.parent_run_id = runs.id AND child.finished_at IS NULL)
-         AND NOT ${AWAITS_APPROVAL}`,
+         AND NOT ${AWAITS_LEAVE}`,
       [runIds],
     );
   }

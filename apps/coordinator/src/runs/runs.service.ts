@@ -44,7 +44,7 @@ export class RunsService {
   ) {}
 
   create(input: Input<'createRun'>, context: RequestContext): Promise<Run> {
-    const { projectId, agent, tags, demands, priority = 0, timeout, env, origin } = input;
+    const { projectId, agent, tags, demands, priority = 0, timeout, budget, env, origin } = input;
     const request: RunRequest = {
       id: randomUUID(),
       projectId,
@@ -52,6 +52,7 @@ export class RunsService {
       priority,
       demands: mergeDemands(demands, { tags }),
       timeoutSeconds: timeout,
+      budget,
       env,
       origin,
     };

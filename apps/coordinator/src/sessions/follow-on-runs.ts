@@ -74,6 +74,7 @@ export function resumingRun(
     demands,
     work: { kind: 'prompt', prompt: promptAfter(latest, prompt), agentId: latest.agentId ?? undefined },
     timeoutSeconds: timeoutSeconds ?? latest.request.timeoutSeconds,
+    budget: latest.request.budget,
     follows: latest.id,
     // The key stays, because a coding agent finds its conversation by the folder in which it was held.
     workspace: workspace && {

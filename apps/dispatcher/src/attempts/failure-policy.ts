@@ -6,7 +6,13 @@ export const MAX_STAGE_REPEATS = 2;
 const MAX_BACK_OFF_SECONDS = 60;
 
 /** Another attempt would meet the same end, until a person acts or hours have passed. */
-const HOPELESS: readonly FailureReason[] = ['runner_lost', 'agent_not_found', 'not_logged_in', 'usage_limit'];
+const HOPELESS: readonly FailureReason[] = [
+  'runner_lost',
+  'agent_not_found',
+  'not_logged_in',
+  'usage_limit',
+  'unknown_price',
+];
 
 export type Remedy = 'repeat-stage' | 'send-back' | 'repair' | 'retry' | 'give-up';
 

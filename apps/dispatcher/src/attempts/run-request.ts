@@ -126,6 +126,8 @@ export function runRequestFor(
     work,
     ...(work.kind === 'prompt' && {
       title: task.outline.title,
+      budget: spec.budget,
+      planBudget: plan.settings.budget,
       allowedCommands: [
         ...new Set([...spec.verify.filter((check) => !spec.agentsChecks?.includes(check)), ...checks]),
       ],

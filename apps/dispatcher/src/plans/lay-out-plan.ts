@@ -33,6 +33,7 @@ function recordOf(projectId: string, file: PlanFile, id: string): PlanRecord {
       origin,
       repository: url ? { url, base, branch, setup, copy } : undefined,
       defaults,
+      budget: file.budget,
       checks: file.verify,
       repairer: repairerOf(file),
     },

@@ -6,6 +6,7 @@ export interface PlanSettings {
   origin?: Submission;
   repository?: { url: string; base?: string; branch: string; setup: string[]; copy: string[] };
   defaults: NonNullable<PlanFile['defaults']>;
+  budget?: PlanFile['budget'];
   /** The plan's own checks. */
   checks?: string[];
   /** What repairs a red checkpoint. */

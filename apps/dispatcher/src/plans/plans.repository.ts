@@ -1,4 +1,4 @@
-import type { Input, Page, PlanStatus, PlanSummary, TaskStatus } from '@muster/contracts';
+import type { Budget, Input, Page, PlanStatus, PlanSummary, TaskStatus } from '@muster/contracts';
 import { conditions, type Sql, toPage, type Transaction, uuidRange } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { isPool, type PlanRecord } from './plan-record';
@@ -78,14 +78,32 @@ export class PlansRepository {
     return new Set(rows.map(({ status }) => status));
   }
 
-  async setStatus(tx: Transaction, planId: string, status: PlanStatus): Promise<PlanSummary> {
+  async setStatus(
+    tx: Transaction,
+    planId: string,
+    status: PlanStatus,
+    isByBudget = false,
+  ): Promise<PlanSummary> {
     const [summary] = await tx.query<PlanSummary>(
-      `UPDATE plans SET status = $2, version = version + 1,
+      `UPDATE plans SET status = $2, is_paused_by_budget = $3, version = version + 1,
                         finished_at = CASE WHEN $2 IN ('running', 'paused') THEN NULL ELSE now() END
        WHERE id = $1 RETURNING ${SUMMARY}`,
-      [planId, status],
+      [planId, status, isByBudget],
     );
     return summary as PlanSummary;
+  }
+
+  /** Undefined if a newer word on the budget has been noted. */
+  async noteBudget(
+    tx: Transaction,
+    { projectId, id, version }: Budget,
+  ): Promise<{ status: PlanStatus; isPausedByBudget: boolean } | undefined> {
+    const [plan] = await tx.query<{ status: PlanStatus; isPausedByBudget: boolean }>(
+      `UPDATE plans SET budget_version = $3 WHERE id = $1 AND project_id = $2 AND budget_version < $3 AND NOT is_pool
+       RETURNING status, is_paused_by_budget`,
+      [id, projectId, version],
+    );
+    return plan;
   }
 
   async setCancelRequested(tx: Transaction, planId: string, requested: boolean): Promise<void> {

@@ -69,6 +69,7 @@ export function executedTask(plan: PlanRecord, task: PlanTask, kind: TaskKind = 
     stages,
     retries: task.retries ?? defaults.retries ?? DEFAULT_RETRIES[command ? 'command' : 'prompt'],
     timeoutSeconds: task.timeout ?? defaults.timeout,
+    budget: task.budget ?? defaults.budget,
     approval: task.approval ?? defaults.approval,
   });
 }

@@ -1,4 +1,4 @@
-import { type Demands, type Task, type TaskKind, uuidSchema } from '@muster/contracts';
+import { type BudgetLimits, type Demands, type Task, type TaskKind, uuidSchema } from '@muster/contracts';
 import type { Progress, Rules } from '../attempts/progress';
 import type { Brief } from '../attempts/prompts';
 import { type PlanRecord, type PlanSettings, poolIdOf } from '../plans/plan-record';
@@ -14,6 +14,7 @@ export interface TaskSpec extends Rules {
   demands: Demands;
   env?: Record<string, string>;
   timeoutSeconds?: number;
+  budget?: BudgetLimits;
   /** Where a task of the pool works. A plan says it for all of its own. */
   home?: Pick<PlanSettings, 'origin' | 'repository'>;
 }

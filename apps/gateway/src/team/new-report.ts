@@ -26,6 +26,21 @@ export const newReportSchema = z.object({
   permissions,
 });
 
+const INHERITED = [
+  'executor',
+  'profile',
+  'provider',
+  'model',
+  'price',
+  'contextWindow',
+  'maxOutputTokens',
+  'maxSteps',
+  'tools',
+  'disallowedTools',
+  'demands',
+  'defaultTimeout',
+] as const;
+
 /** An agent that another makes: it runs as its maker does, reports to it, and can do no more than it. */
 export function reportOf(maker: Agent | undefined, wish: z.output<typeof newReportSchema>): AgentDefinition {
   const own = authorityOf(maker);
@@ -44,31 +59,8 @@ export function reportOf(maker: Agent | undefined, wish: z.output<typeof newRepo
     );
 
   const wanted = withDefaults(wish.permissions, { isSupervisor: false });
-  const {
-    executor,
-    profile,
-    provider,
-    model,
-    contextWindow,
-    maxSteps,
-    tools,
-    disallowedTools,
-    demands,
-    defaultTimeout,
-  } = maker ?? {};
   return {
-    ...{
-      executor,
-      profile,
-      provider,
-      model,
-      contextWindow,
-      maxSteps,
-      tools,
-      disallowedTools,
-      demands,
-      defaultTimeout,
-    },
+    ...Object.fromEntries(INHERITED.map((field) => [field, maker?.[field]])),
     reportsTo: maker?.id,
     role: wish.role,
     description: wish.description,

@@ -1,4 +1,6 @@
 import {
+  type Budget,
+  budgetName,
   type EventData,
   type EventType,
   HUMAN,
@@ -75,12 +77,31 @@ function ofApproval(approval: EventData<'approval.requested'>): Notice | undefin
   };
 }
 
+function ofBudget(budget: Budget): Pick<Notice, 'agentId' | 'metadata'> {
+  return { agentId: budget.scope === 'agent' ? budget.id : null, metadata: budget };
+}
+
 /** The notification that each kind of event can bring about. A new notification is a new line here. */
 export const NOTICES: { [Type in EventType]?: (event: MusterEvent<Type>) => Notice | undefined } = {
   'task.updated': ({ data }) => ofTask(data),
   'run.finished': ({ data }) => ofRun(data),
   'plan.updated': ({ data }) => ofPlan(data),
   'approval.requested': ({ data }) => ofApproval(data),
+  'budget.low': ({ data }) => ({
+    ...ofBudget(data),
+    type: 'budget_warning',
+    severity: 'warning',
+    message: `80% of the budget of ${budgetName(data)} is spent.`,
+  }),
+  'budget.updated': ({ data }) =>
+    data.isReached
+      ? {
+          ...ofBudget(data),
+          type: 'budget_reached',
+          severity: 'critical',
+          message: `The budget of ${budgetName(data)} is reached, and its agents wait. See "muster budget".`,
+        }
+      : undefined,
   'runner.connected': ({ data }) => ({
     type: 'agent_connected',
     severity: 'info',

@@ -5,6 +5,7 @@ import { type AcpProfileName, type Assignment, type Outcome, SUB_AGENT_DEFAULTS 
 import { realpath } from 'node:fs/promises';
 import { isAbsolute } from 'node:path';
 import type { ProcessHost } from '../processes';
+import { BudgetWatch, type Stop } from './budget-watch';
 import { Conversation } from './conversation';
 import { hasUsedItsSteps, judgeTurn } from './judge-turn';
 import { mcpOfferFor } from './mcp-servers';
@@ -18,7 +19,7 @@ import { TurnRecorder } from './turn-recorder';
 const DEFAULT_HANDSHAKE_TIMEOUT_MS = 120_000;
 
 /** Fields of an agent's definition that ACP has no way to pass on. */
-const IGNORED_FIELDS = ['provider', 'maxOutputTokens', 'temperature', 'contextWindow'] as const;
+const IGNORED_FIELDS = ['provider', 'maxOutputTokens', 'temperature', 'contextWindow', 'price'] as const;
 /** Those that only some profiles can. */
 const LIMITING_FIELDS = ['tools', 'disallowedTools', 'maxSteps'] as const;
 
@@ -53,6 +54,12 @@ async function launchFor(
   return launchOf(profile, { ...agent, ...more, systemPrompt, rules, authority: session?.authority }, env);
 }
 
+function stoppedBy({ status, reason }: Stop): Outcome {
+  return status === 'reached'
+    ? { status: 'suspended' }
+    : { status: 'failed', failure: { reason: 'unknown_price', message: reason } };
+}
+
 async function carryOut(
   atRoot: RunContext,
   agent: ReadyAgent,
@@ -62,9 +69,13 @@ async function carryOut(
   const { processes, env, handshakeTimeoutMs = DEFAULT_HANDSHAKE_TIMEOUT_MS } = options;
   const { assignment, signal } = atRoot;
   const { session } = assignment;
+  const budget = new BudgetWatch(atRoot, agent.profile);
+  const refusal = session && (await budget.look());
+  if (refusal) return stoppedBy(refusal);
   const messages = session && new MessageLog(atRoot, { sessionId: session.id, runNumber: session.runNumber });
   const earlier = await messages?.restoreEarlierLease();
-  const context = { ...atRoot, directory: await openHomeFolder(atRoot) };
+  const stopping = AbortSignal.any([signal, budget.signal]);
+  const context = { ...atRoot, signal: stopping, directory: await openHomeFolder(atRoot) };
   const folder = await WorkingFolder.open({ root: atRoot.directory, directory: context.directory });
   const mcp = mcpOfferFor(context, env);
   const secrets = new Secrets([
@@ -84,7 +95,7 @@ async function carryOut(
     return context.write(entry);
   };
   const transcript = new TranscriptWriter({ write }, secrets);
-  const recorder = new TurnRecorder(transcript);
+  const recorder = new TurnRecorder(transcript, () => void budget.look());
   for (const note of [introduce(agent, assignment, launch), ...mcp.warnings]) recorder.note(note);
   transcript.add({ type: 'prompt', text: prompt });
 
@@ -103,12 +114,17 @@ async function carryOut(
     earlier,
     handshakeTimeoutMs,
   });
+  budget.follow(() => recorder.usageWith(conversation.tokens));
   const ending = await conversation.run(prompt);
   const usage = recorder.finish(conversation.tokens);
+  await budget.close();
+  // A report often comes with the end of the turn, and work that is finished stands.
+  const stop = ending.kind === 'answered' && ending.stopReason === 'cancelled' ? budget.stop : undefined;
+  if (stop) recorder.note(stop.reason);
   waits.endAll();
   await transcript.close();
   // If this fails, the next lease starts again from the prompt.
-  if (signal.reason === 'shutdown') await messages?.saveFiles().catch(() => undefined);
+  if (stop || signal.reason === 'shutdown') await messages?.saveFiles().catch(() => undefined);
   await messages?.close();
 
   const { facts } = recorder;
@@ -119,6 +135,7 @@ async function carryOut(
     executorSessionId: conversation.sessionId,
   };
   if (signal.aborted) return { status: 'cancelled', result };
+  if (stop) return { ...stoppedBy(stop), result };
   if (maxSteps && launch.appliesLimits && hasUsedItsSteps(ending)) {
     const message = `${agent.title} reached its limit of ${maxSteps} steps. Resume the run to go on.`;
     return { status: 'paused', failure: { reason: 'step_limit', message }, result };

@@ -14,6 +14,7 @@ let historyIsUp: Promise<unknown>;
 let mail: Mail[];
 let verdict: Verdict;
 let asked: { operation: string; input: object }[];
+let spentUsd: number;
 
 beforeEach(() => {
   sandbox = new Sandbox();
@@ -21,6 +22,7 @@ beforeEach(() => {
   [stored, mail, asked] = [[], [], []];
   verdict = { status: 'waiting', waitingFor: 'A person.' };
   historyIsUp = Promise.resolve();
+  spentUsd = 0;
 });
 afterEach(() => sandbox.remove());
 
@@ -33,6 +35,9 @@ async function stack(
     asked.push({ operation, input });
     return verdict;
   }
+  if (operation === 'recordSpend') return void (spentUsd = input.costUsd);
+  if (operation === 'reserveSpend')
+    return spentUsd < 1 ? { status: 'granted' } : { status: 'reached', reason: 'The budget.' };
   await historyIsUp;
   if (operation === 'appendMessages')
     stored.push(...input.messages.map((message) => ({ ...message, runId: 'run' })));
@@ -243,4 +248,20 @@ it.each([
   expect(await start([], { runNumber: 2, executorSessionId }).outcome).toMatchObject({
     failure: { message: expect.stringContaining(`cannot resume its conversation (${cause}`) },
   });
+});
+
+it('is stopped at its first report over a budget, and does not start again under it', async () => {
+  const report = (amount: number) => ({
+    update: { sessionUpdate: 'usage_update', used: 1, size: 9, cost: { amount, currency: 'USD' } },
+  });
+  const run = start([
+    report(0.5),
+    report(1.5),
+    { awaitCancel: true },
+    { answer: { stopReason: 'cancelled' } },
+  ]);
+  expect(await run.outcome).toMatchObject({ status: 'suspended', result: { usage: { costUsd: 1.5 } } });
+  expect(run.textOf('note')).toContain('The budget.');
+  const again = start([{ say: 'Started.' }]);
+  expect([await again.outcome, again.entries]).toEqual([{ status: 'suspended' }, []]);
 });

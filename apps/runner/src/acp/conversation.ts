@@ -12,7 +12,7 @@ import { Turns, type TurnsOptions } from './turns';
 const WIND_UP_MS = 2000;
 
 const GO_ON =
-  'You were cut off, because your runner stopped. Go on with your task from where you were. ' +
+  'You were cut off, because your runner stopped or a budget ran out. Go on with your task from where you were. ' +
   'Make again, unchanged, any tool call that was waiting for permission: it has not run.';
 const START_AGAIN = 'An earlier try at this task was cut off, so some of the work may be done already.';
 

@@ -29,7 +29,10 @@ export class TurnRecorder {
   private lastDenial: string | undefined;
   private costUsd: number | undefined;
 
-  constructor(private readonly transcript: TranscriptWriter) {}
+  constructor(
+    private readonly transcript: TranscriptWriter,
+    private readonly onCost: () => void,
+  ) {}
 
   get facts(): TurnFacts {
     return {
@@ -55,8 +58,9 @@ export class TurnRecorder {
         return this.recordTool(update, update.sessionUpdate === 'tool_call_update');
       case 'usage_update':
         this.isRetrying = false;
-        if (update.cost?.currency === 'USD') this.costUsd = update.cost.amount;
-        return;
+        if (update.cost?.currency !== 'USD' || update.cost.amount === this.costUsd) return;
+        this.costUsd = update.cost.amount;
+        return this.onCost();
       case 'notice':
         return this.note([update.title, update.description].filter(Boolean).join(': '));
       case 'session_info_update':
@@ -92,10 +96,7 @@ export class TurnRecorder {
   }
 
   /** `tokens` has the `usage` of the answer to each prompt, a field that the protocol has not settled yet. */
-  finish(tokens: readonly unknown[]): Usage | undefined {
-    this.endMessage();
-    for (const call of this.openCalls.values()) this.writeCall(call);
-
+  usageWith(tokens: readonly unknown[]): Usage | undefined {
     const usage: Usage = this.costUsd === undefined ? {} : { costUsd: this.costUsd };
     for (const turn of tokens) {
       const { cachedReadTokens, ...counts } = tokensSchema.safeParse(turn).data ?? {};
@@ -103,8 +104,14 @@ export class TurnRecorder {
         if (typeof count === 'number') usage[name as keyof Usage] = (usage[name as keyof Usage] ?? 0) + count;
       }
     }
-    if (Object.keys(usage).length === 0) return undefined;
-    this.transcript.add({ type: 'usage', text: describeUsage(usage), usage });
+    return Object.keys(usage).length > 0 ? usage : undefined;
+  }
+
+  finish(tokens: readonly unknown[]): Usage | undefined {
+    this.endMessage();
+    for (const call of this.openCalls.values()) this.writeCall(call);
+    const usage = this.usageWith(tokens);
+    if (usage) this.transcript.add({ type: 'usage', text: describeUsage(usage), usage });
     return usage;
   }
 

@@ -76,7 +76,16 @@ async function execute(
   const { runId, projectId, work, agent, session, workspace } = assignment;
   if (work.kind !== 'prompt' || !agent || !session)
     throw new Error('The llm executor takes a prompt for an agent.');
-  const model = engine.openModel({ agent, env, cacheKey: session.id });
+  const model = engine.openModel({
+    agent,
+    env,
+    cacheKey: session.id,
+    ledger: {
+      reserve: (call) => context.ask('reserveSpend', { ...call, seconds: context.secondsWorked() }),
+      record: async (call) =>
+        void (await context.ask('recordSpend', { ...call, seconds: context.secondsWorked() })),
+    },
+  });
   if ('reason' in model) return { status: 'failed', failure: model };
   const timeUp = context.warnOfTimeout();
 

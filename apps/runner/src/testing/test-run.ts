@@ -70,6 +70,7 @@ export function createTestRun(
       signal: controller.signal,
       mcpUrl: 'http://127.0.0.1:1/mcp',
       ask,
+      secondsWorked: () => 0,
       freeze,
       onNotify: (listener) => {
         listeners.add(listener);

@@ -8,6 +8,7 @@ import {
   tailOf,
 } from '@muster/contracts';
 import { setMaxListeners } from 'node:events';
+import { BudgetReached } from '../model/meter';
 import { ModelError } from '../model/model-error';
 import { type Conversation, lastWords, ofRun, PURPOSES, stepsOf, textOf } from '../rules/conversation';
 import { type Ending, nextMove } from '../rules/next-move';
@@ -73,7 +74,7 @@ async function play(run: AgentRun, journal: Journal): Promise<Ending | { status:
           await model.takeStep(signal, true);
           break;
         } catch (error) {
-          if (!(error instanceof ModelError)) throw error;
+          if (!(error instanceof ModelError || error instanceof BudgetReached)) throw error;
           transcript.add({ type: 'note', text: `No summary came. ${error.message}` });
           return move.ending;
         }
@@ -84,7 +85,7 @@ async function play(run: AgentRun, journal: Journal): Promise<Ending | { status:
   }
 }
 
-/** Carries a run on from wherever its record ends, until it ends or must wait for sub-agents or an approval. */
+/** Carries a run on from wherever its record ends, until it ends or must wait for sub-agents, an approval or a budget. */
 export async function runAgent(run: AgentRun): Promise<Outcome> {
   const journal = new Journal(run);
   try {
@@ -93,6 +94,10 @@ export async function runAgent(run: AgentRun): Promise<Outcome> {
   } catch (error) {
     const result = resultOf(run, journal.messages);
     if (run.signal.aborted) return { status: 'cancelled', result };
+    if (error instanceof BudgetReached) {
+      run.transcript.add({ type: 'note', text: error.message });
+      return { status: 'suspended', result };
+    }
     if (!(error instanceof ModelError)) throw error;
     const message = storableText(run.mask(error.failure.message));
     return { status: 'failed', failure: { ...error.failure, message }, result };

@@ -48,6 +48,14 @@ function detailOf(error: unknown): string {
   return headOf(text, SHOWN_LENGTH);
 }
 
+/** The provider answered with an error, or was never reached, so it charges nothing. */
+export function wasTurnedAway(error: unknown): boolean {
+  if (!APICallError.isInstance(error)) return false;
+  return error.statusCode === undefined
+    ? /ECONNREFUSED|ENOTFOUND|EAI_AGAIN/.test(error.message)
+    : error.statusCode >= 400;
+}
+
 /** Says what went wrong in a model call, and whether it is worth another try. */
 export function explainError(error: unknown, endpoint: Endpoint, now: number): ModelError {
   const { title, keyVariable, urlVariable } = endpoint;

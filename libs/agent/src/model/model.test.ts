@@ -47,6 +47,11 @@ const sending = (body: string) => (response: ServerResponse) => response.end(bod
 const chatAnswer = (delta: object) => streaming({ choices: [{ delta, finish_reason: 'stop' }] });
 
 /** Asks for a first answer, or for the one after `previous` and a result for each of its calls. */
+const ledger = {
+  reserve: async () => ({ status: 'granted', isBudgeted: false }),
+  record: async () => undefined,
+};
+
 function ask(agent: AgentDefinition, previous?: Answer, stallMs?: number) {
   const place = { runId: 'run', position: 1, step: 1 };
   const messages: Recorded[] = [{ ...place, role: 'user', content: [{ type: 'text', text: 'Look.' }] }];
@@ -59,7 +64,7 @@ function ask(agent: AgentDefinition, previous?: Answer, stallMs?: number) {
       );
     messages.push({ ...place, ...previous, role: 'assistant' }, { ...place, role: 'tool', content });
   }
-  return (openModel({ agent, env, cacheKey: 'session', stallMs }) as Model).ask({
+  return (openModel({ agent, env, cacheKey: 'session', stallMs, ledger }) as Model).ask({
     prompt: toPrompt('Be brief.', messages),
     tools: [
       {

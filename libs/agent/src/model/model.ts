@@ -4,14 +4,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { PURPOSES } from '../rules/conversation';
 import { retryDelay } from '../rules/retry';
 import type { Tool } from '../tools/tool';
-import { explainError, ModelError } from './model-error';
-import { knownContextWindow, usageOf } from './prices';
+import { type Ledger, Meter } from './meter';
+import { explainError, ModelError, wasTurnedAway } from './model-error';
+import { highestCostOf, knownContextWindow, usageOf } from './prices';
 import { connect, type Connection } from './providers';
 import { type OnText, readAnswer } from './read-answer';
 
 const DEFAULT_CONTEXT_WINDOW = 128_000;
 /** A model that reasons, or a local one that reads a long prompt, can be silent for minutes. */
 const DEFAULT_STALL_MS = 240_000;
+/** Under a budget, an answer must have a limit that is small enough to set aside. */
+const BUDGETED_OUTPUT_TOKENS = 8192;
 const PURPOSE_OF_FINISH: Record<string, string> = {
   length: PURPOSES.tokenLimit,
   'content-filter': PURPOSES.refusal,
@@ -35,7 +38,7 @@ export interface Question {
 export interface Model {
   contextWindow: number;
   maxOutputTokens?: number;
-  /** Tries again where that can help. Throws a `ModelError`, or anything at all once the signal is aborted. */
+  /** Tries again where that can help. Throws a `ModelError`, `BudgetReached`, or anything at all once the signal is aborted. */
   ask(question: Question): Promise<Answer>;
 }
 
@@ -46,6 +49,7 @@ export interface ModelSettings {
   cacheKey: string;
   /** How long a stream may be silent before it counts as broken. */
   stallMs?: number;
+  ledger: Ledger;
 }
 
 function callOptions({ agent, cacheKey }: ModelSettings, question: Question): LanguageModelV3CallOptions {
@@ -81,7 +85,12 @@ async function askOnce(connection: Connection, settings: ModelSettings, question
     const { stream } = await connection.languageModel.doStream(options);
     const { content, finish, counts } = await readAnswer(stream, question.onText, () => stall.refresh());
     const model = connection.languageModel.modelId;
-    return { content, model, purpose: PURPOSE_OF_FINISH[finish], usage: usageOf(connection, counts) };
+    return {
+      content,
+      model,
+      purpose: PURPOSE_OF_FINISH[finish],
+      usage: usageOf(connection, counts, settings.agent.price),
+    };
   } catch (error) {
     throw request.signal.aborted ? request.signal.reason : error;
   } finally {
@@ -91,14 +100,30 @@ async function askOnce(connection: Connection, settings: ModelSettings, question
   }
 }
 
-async function ask(connection: Connection, settings: ModelSettings, question: Question): Promise<Answer> {
-  const { signal } = question;
+function bytesOf(value: object): number {
+  return Buffer.byteLength(JSON.stringify(value));
+}
+
+async function ask(
+  connection: Connection,
+  settings: ModelSettings,
+  meter: Meter,
+  question: Question,
+): Promise<Answer> {
+  const { signal, prompt, tools } = question;
+  const { maxOutputTokens = BUDGETED_OUTPUT_TOKENS } = settings.agent;
+  const size = { promptBytes: bytesOf(prompt), toolBytes: tools.length > 0 ? bytesOf(tools) : 0 };
   for (let tries = 1; ; tries++) {
     await question.ready?.();
     signal.throwIfAborted();
+    const { isBudgeted, settle } = await meter.reserve(size, maxOutputTokens, signal);
+    const agent = isBudgeted ? { ...settings.agent, maxOutputTokens } : settings.agent;
+    let answer: Answer;
     try {
-      return await askOnce(connection, settings, question);
+      signal.throwIfAborted();
+      answer = await askOnce(connection, { ...settings, agent }, question);
     } catch (error) {
+      if (isBudgeted && wasTurnedAway(error)) await settle({ costUsd: 0 });
       signal.throwIfAborted();
       const { failure, setback } = explainError(error, connection, Date.now());
       const delay = retryDelay(setback, tries, Math.random());
@@ -108,7 +133,10 @@ async function ask(connection: Connection, settings: ModelSettings, question: Qu
       }
       question.onRetry(`${failure.message} Trying again in ${(delay / 1000).toFixed(1)} s.`);
       await sleep(delay, undefined, { signal });
+      continue;
     }
+    if (answer.usage) await settle(answer.usage);
+    return answer;
   }
 }
 
@@ -117,9 +145,12 @@ export function openModel(settings: ModelSettings): Model | Failure {
   const { agent, env } = settings;
   const connection = connect(agent, env);
   if ('reason' in connection) return connection;
+  const meter = new Meter(settings.ledger, connection.languageModel.modelId, (input, output) =>
+    highestCostOf(connection, input, output, agent.price),
+  );
   return {
     contextWindow: agent.contextWindow ?? knownContextWindow(connection) ?? DEFAULT_CONTEXT_WINDOW,
     maxOutputTokens: agent.maxOutputTokens,
-    ask: (question) => ask(connection, settings, question),
+    ask: (question) => ask(connection, settings, meter, question),
   };
 }

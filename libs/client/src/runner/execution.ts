@@ -16,6 +16,8 @@ import type { Secrets } from './secrets';
 const CLEAN_UP_MS = 30_000;
 /** How long an executor that was warned of its timeout may go on. */
 const GRACE_MS = 30_000;
+/** A timer that never ends serves as a stopwatch. */
+const STOPWATCH_SECONDS = 1e9;
 
 export interface ExecutionOptions extends Pick<
   RunContext,
@@ -29,6 +31,7 @@ export interface ExecutionOptions extends Pick<
 /** One call of an executor: its context, its timeout, and what its ending means. */
 export class Execution {
   private timeout?: AwakeTimer;
+  private stopwatch?: AwakeTimer;
   private secondsLeft?: number;
   private warning?: AbortController;
   private readonly waits: { reason: string }[] = [];
@@ -61,6 +64,7 @@ export class Execution {
     if (assignment.timeoutSeconds) {
       this.timeout = new AwakeTimer(assignment.timeoutSeconds * 1000, () => this.onTimeout());
     }
+    if (assignment.session) this.stopwatch = new AwakeTimer(STOPWATCH_SECONDS * 1000, () => undefined);
     freeze.onChange(() => this.setClock());
     this.setClock();
     let cleanUp: NodeJS.Timeout | undefined;
@@ -74,6 +78,8 @@ export class Execution {
     this.timeout?.pause();
     this.secondsLeft = this.timeout?.secondsLeft;
     this.timeout = undefined;
+    this.stopwatch?.pause();
+    this.stopwatch = undefined;
     return returned;
   }
 
@@ -93,6 +99,7 @@ export class Execution {
         secrets.add(more);
         return secrets.mask(text);
       },
+      secondsWorked: () => STOPWATCH_SECONDS - (this.stopwatch?.secondsLeft ?? STOPWATCH_SECONDS),
       waitFor: (reason, condition) => this.waitFor(reason, condition),
       ask: (name, input) => askUnderLease(runnerProtocol[name], input),
     };
@@ -118,8 +125,8 @@ export class Execution {
   }
 
   private setClock(): void {
-    if (this.waits.length > 0 || this.options.freeze.isFrozen) this.timeout?.pause();
-    else this.timeout?.resume();
+    const isWorking = this.waits.length === 0 && !this.options.freeze.isFrozen;
+    for (const timer of [this.timeout, this.stopwatch]) timer?.[isWorking ? 'resume' : 'pause']();
   }
 
   /** In order, and in the background: the work does not wait to be shown as waiting. */

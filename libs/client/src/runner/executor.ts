@@ -43,6 +43,8 @@ export interface RunContext {
   onNotify(listener: () => void): () => void;
   /** While it is frozen, start nothing new. The timeout does not count then. It thaws when `signal` is aborted. */
   readonly freeze: Omit<Freeze, 'set'>;
+  /** For how long a prompt has been worked on under this lease, to the second. Waits and pauses are left out. */
+  secondsWorked(): number;
   /** Only in a repository. */
   readonly checkpoints?: Checkpoints;
   /** The gateway's MCP endpoint, which takes `assignment.session.token`. */

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { approvalSchema } from '../models/approval';
+import { budgetSchema } from '../models/budget';
 import { chatMessageSchema } from '../models/chat-message';
 import { demandsSchema, slugSchema, timestampSchema, uuidSchema } from '../models/common';
 import { projectSchema } from '../models/project';
@@ -35,6 +36,10 @@ export const EVENTS = {
   /** New, or with another approver. */
   'approval.requested': event(approvalSchema, 'history'),
   'approval.withdrawn': event(approvalSchema, 'history'),
+  /** Four fifths of it are spent. */
+  'budget.low': event(budgetSchema, 'history'),
+  /** It was changed, or reached, or holds no run back any more. */
+  'budget.updated': event(budgetSchema, 'history', 'dispatcher'),
   chat_message: event(chatMessageSchema, 'history'),
   ...taskEvents,
   ...knowledgeEvents,

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
+import { priceSchema } from './budget';
 import {
   demandsSchema,
   durationSchema,
@@ -61,6 +62,7 @@ export const agentDefinitionSchema = z.strictObject({
   contextWindow: z.int().min(1000).optional().describe('In tokens, for a model whose window is not known.'),
   temperature: z.number().min(0).max(2).optional(),
   maxOutputTokens: z.int().min(1).optional(),
+  price: priceSchema.optional().describe("For the llm executor, in place of the model's listed price."),
   permissions: permissionsSchema.optional(),
   demands: demandsSchema.optional(),
   defaultTimeout: durationSchema.optional(),

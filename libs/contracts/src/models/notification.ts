@@ -8,6 +8,7 @@ export const NOTIFICATION_TYPES = [
   'agent_connected',
   'agent_disconnected',
   'approval_waiting',
+  'budget_warning',
   'budget_reached',
   'plan_finished',
   'firing_skipped',

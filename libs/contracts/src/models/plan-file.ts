@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { agentDefinitionSchema } from './agent';
+import { budgetLimitsSchema } from './budget';
 import {
   commandSchema,
   commandsSchema,
@@ -39,6 +40,7 @@ const inheritable = {
     .optional()
     .describe('Attempts after the first. Default: 0 for a command, 2 for a prompt.'),
   timeout: durationSchema.optional().describe('For the work, and again for its checks. Default: none.'),
+  budget: budgetLimitsSchema.optional().describe("For each run of its agent, with that run's sub-agents."),
   tags: tagsSchema.optional().describe('Tags that the runner must have.'),
   env: environmentSchema.optional().describe('Environment variables for the work and its checks.'),
   approval: z
@@ -110,9 +112,7 @@ export const planFileSchema = z.strictObject({
   repo: repositoryUrlSchema.optional().describe('A git repository: each task gets a worktree of it.'),
   base: refNameSchema.optional().describe("Where the plan's branch starts. Default: the repository's HEAD."),
   branch: branchNameSchema.optional().describe('Where the work lands. Default: a new muster/… branch.'),
-  budget: z
-    .strictObject({ usd: z.number().positive().optional(), tokens: z.int().positive().optional() })
-    .optional(),
+  budget: budgetLimitsSchema.optional().describe('For all its agents together. At the limit it pauses.'),
   ...projectFileSchema.shape,
   tasks: z
     .array(planTaskSchema, {

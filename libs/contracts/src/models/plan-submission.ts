@@ -5,7 +5,7 @@ import { isLocalRepository } from './repository';
 
 /** What keeps a well-formed plan from being started. Its `repo` must be filled in by now. */
 export function submissionFaults(plan: PlanFile): FieldFault[] {
-  const { repo, base, branch, budget, tasks, defaults, setup, copy } = plan;
+  const { repo, base, branch, tasks, defaults, setup, copy } = plan;
   const faults: FieldFault[] = [];
   if (repo && isLocalRepository(repo) && !/^(\/|file:)/.test(repo)) {
     faults.push({ path: ['repo'], message: 'Must be a URL or an absolute path.' });
@@ -18,11 +18,6 @@ export function submissionFaults(plan: PlanFile): FieldFault[] {
     const message =
       'Copied into every task, defaults, setup and copy come to over 32 MB. Put long scripts in files.';
     faults.push({ path: ['defaults'], message });
-  }
-  // Spending past a limit that the user believes in is worse than not starting.
-  if (budget && tasks.some(({ prompt, done }) => prompt && !done)) {
-    const message = 'Muster cannot hold agents to a budget. Remove it to run them without one.';
-    faults.push({ path: ['budget'], message });
   }
   return faults;
 }

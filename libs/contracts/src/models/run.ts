@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
+import { budgetLimitsSchema } from './budget';
 import {
   demandsSchema,
   originSchema,
@@ -98,6 +99,7 @@ export const FAILURE_REASONS = [
   'step_limit',
   'session_limit',
   'doom_loop',
+  'unknown_price',
 ] as const;
 export type FailureReason = (typeof FAILURE_REASONS)[number];
 
@@ -152,6 +154,10 @@ export const runRequestSchema = z.object({
   /** Shown in lists. Default: the start of its command or prompt. */
   title: z.string().optional(),
   urgency: urgencySchema.optional(),
+  /** For this run and its sub-agents. */
+  budget: budgetLimitsSchema.optional(),
+  /** What its plan began with. */
+  planBudget: budgetLimitsSchema.optional(),
   /** Commands that its agent may run without asking, besides the workspace's set-up: the plan's checks. */
   allowedCommands: z.array(z.string()).optional(),
   /** How many agents in a row have set another to work to bring it about. Default 0: a person did. */

@@ -1,6 +1,7 @@
 import type { ServiceName } from '../subjects';
 import { accessOperations } from './access';
 import { approvalOperations } from './approvals';
+import { budgetOperations } from './budgets';
 import { conversationOperations } from './conversations';
 import { credentialOperations } from './credentials';
 import { blueprintOperations } from './http-runners';
@@ -35,6 +36,7 @@ export const operations = {
   ...taskOperations,
   ...teamOperations,
   ...approvalOperations,
+  ...budgetOperations,
   ...messageOperations,
   ...knowledgeOperations,
   ...credentialOperations,

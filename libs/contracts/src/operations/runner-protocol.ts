@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { LIMITS } from '../limits';
 import { spawnMetaSchema } from '../models/agent-tools';
+import { spendVerdictSchema } from '../models/budget';
 import { mailSchema } from '../models/chat-message';
 import { operationRequestSchema, verdictSchema } from '../models/permissions';
 import { slugSchema, uuidSchema } from '../models/common';
@@ -18,6 +19,18 @@ const runnerProcess = {
   /** New at each start. When it changes, the leases of the process before are released at once. */
   instanceId: uuidSchema,
 };
+const count = z.number().min(0).max(1e12);
+const spending = leaseSchema.extend({
+  /** Unique within the lease. The same key again replaces the amount. */
+  key: z.string().min(1).max(100),
+  model: z.string().max(300),
+  inputTokens: count,
+  outputTokens: count,
+  /** Left out if the price is unknown. */
+  costUsd: count.optional(),
+  /** For how long the run has worked under this lease. */
+  seconds: count,
+});
 const nothing = z.object({});
 const sessionWriter = { sessionId: uuidSchema, runNumber: z.int().min(1).max(1e9) };
 const checkedTree = { tree: objectIdSchema, checkId: z.string().max(128) };
@@ -112,6 +125,19 @@ export const runnerProtocol = declareOperations(
         'Withdraw a request for permission that the agent no longer waits for, and take the slot back.',
       service: 'coordinator',
       input: leaseSchema.extend({ callKey: spawnMetaSchema.shape.callKey }),
+      output: nothing,
+    },
+    reserveSpend: {
+      summary:
+        'Set aside the most that a model call can use. It counts as spent unless recordSpend says otherwise.',
+      service: 'coordinator',
+      input: spending,
+      output: spendVerdictSchema,
+    },
+    recordSpend: {
+      summary: 'Say what was really used. This is taken even once the lease has ended.',
+      service: 'coordinator',
+      input: spending,
       output: nothing,
     },
     readMail: {

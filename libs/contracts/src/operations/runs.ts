@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { budgetLimitsSchema } from '../models/budget';
 import {
   commandSchema,
   demandsSchema,
@@ -48,6 +49,7 @@ export const runOperations = declareOperations({
       demands: demandsSchema.optional(),
       priority: prioritySchema.optional(),
       timeout: durationSchema.optional(),
+      budget: budgetLimitsSchema.optional(),
       env: environmentSchema.optional(),
       origin: originSchema.optional().describe("A local stack's runner works in this folder."),
     }),

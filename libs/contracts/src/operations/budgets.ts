@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import {
+  BUDGET_PERIODS,
+  BUDGET_SCOPES,
+  budgetLimitsSchema,
+  budgetSchema,
+  USAGE_GROUPS,
+  usageGroupSchema,
+} from '../models/budget';
+import { pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
+import { declareOperations } from './operation';
+
+const reading = { service: 'coordinator', method: 'GET', role: 'viewer', narrowedBy: 'projectId' } as const;
+const { usd, tokens, time } = budgetLimitsSchema.shape;
+
+export const budgetOperations = declareOperations({
+  setBudget: {
+    summary: 'Change the given limits of a budget. Null takes one away. Runs that wait for it try again.',
+    service: 'coordinator',
+    method: 'PATCH',
+    path: '/api/projects/:projectId/budgets/:scope/:id',
+    role: 'operator',
+    input: z.strictObject({
+      projectId: slugSchema,
+      scope: z.enum(BUDGET_SCOPES),
+      id: slugSchema,
+      usd: usd.nullable(),
+      tokens: tokens.nullable(),
+      time: time.nullable(),
+      period: z.enum(BUDGET_PERIODS).nullish().describe('For an agent or a project. Null for all time.'),
+    }),
+    output: budgetSchema,
+  },
+  listBudgets: {
+    ...reading,
+    summary: 'List budgets, newest first, with what has been spent of each.',
+    path: '/api/budgets',
+    input: z.strictObject({ projectId: slugSchema.optional(), ...pageQuery }),
+    output: pageOf(budgetSchema),
+  },
+  listUsage: {
+    ...reading,
+    summary: 'Add up what agents have used. It gives the 1,000 dearest groups.',
+    path: '/api/usage',
+    input: z.strictObject({
+      projectId: slugSchema.optional(),
+      planId: uuidSchema.optional(),
+      by: z.enum(USAGE_GROUPS).default('agent'),
+      since: z.iso.datetime({ offset: true }).optional(),
+    }),
+    output: pageOf(usageGroupSchema),
+  },
+});
