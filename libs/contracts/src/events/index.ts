@@ -22,7 +22,11 @@ const runChange = z.object({
   agentId: slugSchema.optional(),
   title: z.string().optional(),
 });
-const runnerChange = z.object({ runnerId: uuidSchema, hostname: z.string() });
+const runnerChange = z.object({
+  runnerId: uuidSchema,
+  hostname: z.string(),
+  projects: z.array(slugSchema).nullish(),
+});
 
 export const EVENTS = {
   'project.created': event(projectSchema, 'history'),
