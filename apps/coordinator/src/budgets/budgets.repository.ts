@@ -1,6 +1,7 @@
 import type { Budget, Input, Lease, RunRequest } from '@muster/contracts';
 import { conditions, type Sql, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
+import { PAYER_PLAN } from '../runs/run-row';
 
 export interface BudgetRow extends Omit<Budget, 'spent'> {
   seq: number;
@@ -35,7 +36,7 @@ export class BudgetsRepository {
     return sql.query(
       `SELECT ${COLUMNS} FROM budgets WHERE limits <> '{}' AND (project_id, scope, id) IN (
          SELECT root.project_id, over.* FROM ${family}, LATERAL (
-           VALUES ('run', root.id::text), ('plan', runs.plan_id::text), ('agent', runs.agent_id), ('agent', root.agent_id),
+           VALUES ('run', root.id::text), ('plan', ${PAYER_PLAN}::text), ('agent', runs.agent_id), ('agent', root.agent_id),
                   ('project', root.project_id)
          ) AS over (scope, id) WHERE runs.id = $1
        ) ORDER BY seq`,

@@ -1,4 +1,6 @@
 import { internalOperations, operations, runnerProtocol } from '@muster/contracts';
+import { eventually } from '@muster/testing';
+import { randomUUID } from 'node:crypto';
 import {
   addAgents,
   ask,
@@ -8,8 +10,10 @@ import {
   finish,
   getRun,
   projectId,
+  publish,
   reap,
   reapWithLeaseEnding,
+  wanted,
 } from '../coordinator.fixture';
 
 let runner: ReturnType<typeof fakeRunner>;
@@ -83,11 +87,39 @@ test('a daily budget starts again the next day', async () => {
   ]);
   await suspend(lease).then(reap);
   expect((await getRun(lease.runId)).status).toBe('waiting');
-  await database.query("UPDATE spend SET at = at - interval '1 day' WHERE run_id = $1", [lease.runId]);
+  await database.query("UPDATE spend SET at = at - interval '1 day', key = 'yesterday' WHERE run_id = $1", [
+    lease.runId,
+  ]);
   await database
     .query("UPDATE budget_waits SET since = since - interval '1 day' WHERE run_id = $1", [lease.runId])
     .then(reap);
   expect(await reserve(await runner.takeOne(), 0)).toBe('granted');
+});
+
+test('a run that works through midnight spends from the new day only what it adds', async () => {
+  await limit({ time: '1m', period: 'day' });
+  const lease = await start();
+  await reserve(lease, 0, { seconds: 50 });
+  await database.query("UPDATE spend SET at = at - interval '1 day', key = 'yesterday' WHERE run_id = $1", [
+    lease.runId,
+  ]);
+  expect(await ask(runnerProtocol.reserveSpend, { ...lease, ...call(9, { seconds: 70 }) })).toEqual({
+    status: 'granted',
+    isBudgeted: false,
+  });
+  expect((await budgets())[0].spent.time).toBe(20);
+});
+
+test('a plan pays for the runs outside it that it brings about, and for their resumptions', async () => {
+  const [id, payerPlanId] = [randomUUID(), randomUUID()];
+  await limit({ scope: 'plan', id: payerPlanId, tokens: 100 });
+  publish('run.wanted', wanted(id, { work: { kind: 'prompt', prompt: 'Work.' }, payerPlanId }));
+  await eventually(() => getRun(id));
+  const lease = await runner.takeOne();
+  await record(lease, 90);
+  await finish(lease);
+  await ask(operations.resumeRun, { projectId, runId: id });
+  expect(await reserve(await runner.takeOne(), 20)).toBe('reached');
 });
 
 test("a sub-agent spends from its parent's run and agent", async () => {
@@ -112,8 +144,8 @@ test("a sub-agent spends from its parent's run and agent", async () => {
 
 test('an unknown price is refused by a money budget, and is never shown as zero', async () => {
   const lease = await start();
-  await record(lease, 5, { key: 'priced', costUsd: 0.5 });
-  await record(lease, 5, { key: 'unpriced', costUsd: undefined });
+  await record(lease, 5, { key: '1', costUsd: 0.5 });
+  await record(lease, 5, { key: '2', costUsd: undefined });
   await limit({ usd: 5 });
   expect(await reserve(lease, 5, { costUsd: undefined })).toBe('refused');
   expect((await ask(operations.listUsage, { projectId, by: 'model' })).items).toMatchObject([

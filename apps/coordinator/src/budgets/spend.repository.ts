@@ -8,11 +8,12 @@ import {
 } from '@muster/contracts';
 import { conditions, type Sql } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import { IS_LEASED } from '../runs/run-row';
+import { IS_LEASED, PAYER_PLAN } from '../runs/run-row';
 
 export type Spending = RunnerInput<'recordSpend'>;
 
-const TIME_KEY = '';
+/** Working time has a row for each day, so that a daily budget counts that day's alone. */
+const TIME_KEY = "to_char(now() AT TIME ZONE 'UTC', 'YYYY-MM-DD')";
 const COUNTED_BY: Record<Budget['scope'], string> = {
   run: 'root_run_id = $2::uuid',
   plan: 'plan_id = $2::uuid',
@@ -33,14 +34,16 @@ export class SpendRepository {
     await sql.query(
       `INSERT INTO spend (run_id, fence, key, project_id, plan_id, agent_id, root_run_id, root_agent_id, model,
                           input_tokens, output_tokens, usd, seconds, is_settled)
-       SELECT runs.id, $2, entry.key, runs.project_id, runs.plan_id, runs.agent_id, root.id, root.agent_id, $4,
+       SELECT runs.id, $2, entry.key, runs.project_id, ${PAYER_PLAN}, runs.agent_id, root.id, root.agent_id, $4,
               entry.input, entry.output, entry.usd, entry.seconds, entry.is_settled
        FROM runs JOIN runs AS root ON root.id = coalesce(runs.parent_run_id, runs.id),
-            (VALUES ('${TIME_KEY}', 0, 0, 0, $8::float8, true), ($3, $5::float8, $6::float8, $7::float8, 0, $9::boolean))
+            LATERAL (SELECT coalesce(sum(seconds), 0) FROM spend WHERE run_id = $1 AND fence = $2 AND key <> ${TIME_KEY}) AS earlier (seconds),
+            LATERAL (VALUES (${TIME_KEY}, 0, 0, 0, greatest(0, $8::float8 - earlier.seconds), true),
+                            ($3, $5::float8, $6::float8, $7::float8, 0, $9::boolean))
               AS entry (key, input, output, usd, seconds, is_settled)
        WHERE runs.id = $1 AND entry.is_settled IS NOT NULL
        ON CONFLICT (run_id, fence, key) DO UPDATE SET input_tokens = excluded.input_tokens, output_tokens = excluded.output_tokens,
-         usd = excluded.usd, seconds = excluded.seconds, is_settled = excluded.is_settled, at = now()`,
+         usd = excluded.usd, seconds = excluded.seconds, is_settled = excluded.is_settled`,
       [runId, fence, key, model, inputTokens, outputTokens, costUsd, seconds, as && as === 'settled'],
     );
   }

@@ -59,8 +59,9 @@ export class SpendService {
     }
     if ('reason' in judgement) return { status: judgement.status, reason: judgement.reason };
     if (judgement.status === 'busy') return { status: 'busy' };
-    if (need.tokens > 0) await this.repository.save(tx, spending, 'reserved');
-    return { status: 'granted', isBudgeted: true };
+    const isBudgeted = standings.some(({ limits }) => (limits.usd ?? limits.tokens) !== undefined);
+    if (isBudgeted && need.tokens > 0) await this.repository.save(tx, spending, 'reserved');
+    return { status: 'granted', isBudgeted };
   }
 
   private async followRuns(tx: Transaction, ended: StoredRun[]): Promise<void> {

@@ -5,6 +5,7 @@ import {
   AWAITS_LEAVE,
   IS_FLEET_HELD,
   IS_LEASED,
+  PAYER_PLAN,
   ROUND,
   RUN_COLUMNS,
   type RunRow,
@@ -107,7 +108,7 @@ export class LeasesRepository {
     const [caller] = await sql.query<RunCaller>(
       `SELECT id AS run_id, fence, project_id, coalesce((request->'lineage'->'isSubAgent')::boolean, false) AS is_sub_agent,
               agent_id, session_id, plan_id, task_id, request->'origin' AS origin, ${ROUND} AS round,
-              request->'lineage'->>'decides' AS decides,
+              request->'lineage'->>'decides' AS decides, ${PAYER_PLAN} AS payer_plan_id,
               agent->'tools' AS tools, agent->'disallowedTools' AS disallowed_tools
        FROM runs WHERE token_hash = $1`,
       [tokenHash],

@@ -43,6 +43,7 @@ export function wakingRun(
     title: `From ${sender}: ${lineOf(body, LIMITS.title)}`,
     priority: role === 'user' ? PRIORITIES.urgent : (other?.priority ?? PRIORITIES.normal),
     round,
+    payerPlanId: fromRunId ? (other?.planId ?? other?.request.payerPlanId) : undefined,
     lineage: {
       ...firstOfSession(id),
       planId: (fromRunId && other?.planId) || undefined,

@@ -16,6 +16,8 @@ export const WHAT_IT_AWAITS = `coalesce(
   (SELECT 'Approval ' || left(id::text, 8) || ': ' || summary ${OPEN_APPROVALS} ORDER BY seq LIMIT 1),
   (SELECT reason ${BUDGET_WAITS}), 'Its sub-agents.')`;
 
+export const PAYER_PLAN = "coalesce(runs.plan_id, (runs.request->>'payerPlanId')::uuid)";
+
 /** How many agents in a row have set another to work: as it began, or as of the last message that it read. */
 export const ROUND = "coalesce(runs.round, (runs.request->'round')::integer, 0)";
 

@@ -10,9 +10,10 @@ import type { Lineage, RunOrder, RunRow, StoredRun } from '../runs/run-row';
 const DEFAULT_RESUME_PROMPT = 'Continue your work from where you stopped.';
 
 /** What a run passes on to those that come from it: its project, its priority, and where and with what it works. */
-function heritageOf({ request, round }: StoredRun): Omit<RunOrder, 'id' | 'work' | 'demands'> {
+function heritageOf({ request, round, planId }: StoredRun): Omit<RunOrder, 'id' | 'work' | 'demands'> {
   const { projectId, priority, urgency, env, origin, directory, allowedCommands } = request;
-  return { projectId, priority, urgency, env, origin, directory, allowedCommands, round };
+  const payerPlanId = planId ?? request.payerPlanId;
+  return { projectId, priority, urgency, env, origin, directory, allowedCommands, round, payerPlanId };
 }
 
 /** A run of another agent, or for another purpose, in a worktree of its own. Its work is saved, and never merged. */

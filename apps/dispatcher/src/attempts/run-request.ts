@@ -127,6 +127,7 @@ export function runRequestFor(
     ...(work.kind === 'prompt' && {
       title: task.outline.title,
       budget: spec.budget,
+      payerPlanId: spec.payerPlanId,
       planBudget: plan.settings.budget,
       allowedCommands: [
         ...new Set([...spec.verify.filter((check) => !spec.agentsChecks?.includes(check)), ...checks]),

@@ -93,6 +93,11 @@ export class PlansRepository {
     return summary as PlanSummary;
   }
 
+  /** A person has asked for the pause that a budget had brought about, so raising that no longer ends it. */
+  async keepStatusAsAsked(tx: Transaction, planId: string): Promise<void> {
+    await tx.query('UPDATE plans SET is_paused_by_budget = false WHERE id = $1', [planId]);
+  }
+
   /** Undefined if a newer word on the budget has been noted. */
   async noteBudget(
     tx: Transaction,

@@ -109,7 +109,7 @@ export class PlansService {
     const status = isPaused ? 'paused' : 'running';
     return this.change(address, async (tx, plan) => {
       if (isFinished(plan.status)) throw refusal(plan, isPaused ? 'paused' : 'resumed');
-      if (plan.status === status) return;
+      if (plan.status === status) return this.plans.keepStatusAsAsked(tx, plan.id);
       const data = await this.plans.setStatus(tx, plan.id, status);
       await this.outbox.add(tx, [{ type: 'plan.updated', ...address, data }]);
     });

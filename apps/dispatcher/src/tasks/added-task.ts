@@ -22,11 +22,12 @@ function homeOf(addition: Addition, parent: TaskRecord | undefined): TaskSpec['h
   };
 }
 
-/** An agent cannot get round a gate or a check by passing its work on to a new task. */
+/** An agent cannot get round a gate, a check or a budget by passing its work on to a new task. */
 function underRulesOf(plan: PlanRecord, callersTask: TaskRecord | undefined, task: NewTask): NewTask {
   return {
     ...task,
     verify: [...new Set([...(plan.settings.defaults.verify ?? []), ...(task.verify ?? [])])],
+    budget: callersTask?.spec.budget,
     ...(callersTask?.spec.approval === 'before-merge' && { approval: 'before-merge' }),
   };
 }
@@ -57,6 +58,7 @@ export function addedTask(
     spec: {
       ...spec,
       home,
+      payerPlanId: (home && by?.payerPlanId) ?? undefined,
       agentsChecks: by && task.verify,
       brief: { description: task.description, ...task.context },
       // The pool outlives its branch, which people merge and delete. Each attempt makes sure that it is there.

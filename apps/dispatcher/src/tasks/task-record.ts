@@ -15,6 +15,8 @@ export interface TaskSpec extends Rules {
   env?: Record<string, string>;
   timeoutSeconds?: number;
   budget?: BudgetLimits;
+  /** For a task of the pool that a plan's agent added. */
+  payerPlanId?: string;
   /** Where a task of the pool works. A plan says it for all of its own. */
   home?: Pick<PlanSettings, 'origin' | 'repository'>;
 }

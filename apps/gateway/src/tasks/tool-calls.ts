@@ -6,8 +6,8 @@ import type { TaskPool } from './task-pool';
 export const taskArgument = z.string().min(1).max(200).describe('The id or key of a task.');
 
 /** Who asks, as the dispatcher records it. */
-export function askingRun({ runId, taskId, agentId, round }: RunCaller): AskingRun {
-  return { runId, taskId, name: agentId ?? `run:${runId}`, round };
+export function askingRun({ runId, taskId, payerPlanId, agentId, round }: RunCaller): AskingRun {
+  return { runId, taskId, payerPlanId, name: agentId ?? `run:${runId}`, round };
 }
 
 export function findTask(

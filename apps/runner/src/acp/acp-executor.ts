@@ -114,7 +114,10 @@ async function carryOut(
     earlier,
     handshakeTimeoutMs,
   });
-  budget.follow(() => recorder.usageWith(conversation.tokens));
+  budget.follow({
+    usageSoFar: () => recorder.usageWith(conversation.tokens),
+    isWaiting: () => waits.isWaitingForSubAgents,
+  });
   const ending = await conversation.run(prompt);
   const usage = recorder.finish(conversation.tokens);
   await budget.close();

@@ -35,7 +35,7 @@ async function stack(
     asked.push({ operation, input });
     return verdict;
   }
-  if (operation === 'recordSpend') return void (spentUsd = input.costUsd);
+  if (operation === 'recordSpend') return void (spentUsd += input.costUsd ?? 0);
   if (operation === 'reserveSpend')
     return spentUsd < 1 ? { status: 'granted' } : { status: 'reached', reason: 'The budget.' };
   await historyIsUp;

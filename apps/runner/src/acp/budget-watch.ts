@@ -1,10 +1,17 @@
 import type { RunContext } from '@muster/client/runner';
 import type { AcpProfileName, SpendVerdict, Usage } from '@muster/contracts';
+import { awaitStored } from './await-stored';
 
 const LOOK_EVERY_MS = 10_000;
 const REPORTS_COST: readonly AcpProfileName[] = ['claude-code', 'opencode'];
 
 export type Stop = Extract<SpendVerdict, { reason: string }>;
+
+interface Followed {
+  usageSoFar(): Usage | undefined;
+  /** To interrupt it then would cancel its sub-agents, which are held to the budget themselves. */
+  isWaiting(): boolean;
+}
 
 /** A coding agent cannot be asked beforehand what it will use, so it is stopped at its first report over a limit. */
 export class BudgetWatch {
@@ -14,29 +21,32 @@ export class BudgetWatch {
   readonly signal = this.controller.signal;
   private timer?: NodeJS.Timeout;
   private looks: Promise<void> = Promise.resolve();
-  private usageSoFar: () => Usage | undefined = () => undefined;
+  private agent?: Followed;
+  private records = 0;
+  private recorded = { inputTokens: 0, outputTokens: 0, costUsd: 0 };
 
   constructor(
-    private readonly context: Pick<RunContext, 'ask' | 'secondsWorked' | 'assignment'>,
+    private readonly context: RunContext,
     private readonly profile: AcpProfileName,
   ) {}
 
   /** Looks at intervals too, for the time and for what other runs spend. */
-  follow(usageSoFar: () => Usage | undefined): void {
-    this.usageSoFar = usageSoFar;
+  follow(agent: Followed): void {
+    this.agent = agent;
     this.timer = setInterval(() => void this.look(), LOOK_EVERY_MS).unref();
   }
 
   async look(): Promise<Stop | undefined> {
     await this.inTurn(async () => {
       if (this.stop) return;
-      await this.record();
+      await this.record(false);
+      if (this.agent?.isWaiting()) return;
       const nothing = {
         inputTokens: 0,
         outputTokens: 0,
         costUsd: REPORTS_COST.includes(this.profile) ? 0 : undefined,
       };
-      const verdict = await this.context.ask('reserveSpend', { ...this.call('look'), ...nothing });
+      const verdict = await this.context.ask('reserveSpend', { ...this.call(0), ...nothing });
       if (!('reason' in verdict)) return;
       this.stop = verdict;
       this.controller.abort();
@@ -44,26 +54,39 @@ export class BudgetWatch {
     return this.stop;
   }
 
-  close(): Promise<void> {
+  async close(): Promise<void> {
     clearInterval(this.timer);
-    return this.inTurn(() => this.record());
+    await awaitStored(
+      this.context,
+      'The coordinator has yet to store its usage.',
+      this.inTurn(() => this.record(true)),
+    );
   }
 
-  private async record(): Promise<void> {
-    const usage = this.usageSoFar();
-    if (!usage) return;
-    const { inputTokens = 0, outputTokens = 0, totalTokens = 0, costUsd } = usage;
+  /** Its reports are running totals. Each record has what is new, so that it falls on the right day. */
+  private async record(isLast: boolean): Promise<void> {
+    const { inputTokens = 0, outputTokens = 0, totalTokens = 0, costUsd } = this.agent?.usageSoFar() ?? {};
+    const before = this.recorded;
     // Its input leaves out what came from the cache, and its total does not.
-    const counts = { inputTokens: Math.max(inputTokens, totalTokens - outputTokens), outputTokens, costUsd };
-    await this.context.ask('recordSpend', { ...this.call('all'), ...counts });
+    const now = {
+      inputTokens: Math.max(inputTokens, totalTokens - outputTokens),
+      outputTokens,
+      costUsd: costUsd ?? 0,
+    };
+    const added = (name: keyof typeof now): number => Math.max(0, now[name] - before[name]);
+    if (!isLast && added('inputTokens') + added('outputTokens') + added('costUsd') === 0) return;
+    this.recorded = now;
+    await this.context.ask('recordSpend', {
+      ...this.call(++this.records),
+      inputTokens: added('inputTokens'),
+      outputTokens: added('outputTokens'),
+      costUsd: costUsd === undefined ? undefined : added('costUsd'),
+    });
   }
 
-  private call(key: string): { key: string; model: string; seconds: number } {
-    return {
-      key,
-      model: this.context.assignment.agent?.model ?? this.profile,
-      seconds: this.context.secondsWorked(),
-    };
+  private call(number: number): { key: string; model: string; seconds: number } {
+    const model = this.context.assignment.agent?.model ?? this.profile;
+    return { key: String(number), model, seconds: this.context.secondsWorked() };
   }
 
   /** A request fails once the lease has ended, and the run is then stopped anyway. */

@@ -2,14 +2,12 @@ import { PURPOSES } from '@muster/agent';
 import type { RunContext } from '@muster/client/runner';
 import { type EntryContent, messageOf, storableText } from '@muster/contracts';
 import { once } from 'node:events';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { awaitStored } from './await-stored';
 import { type EarlierLease, followLease } from './earlier-lease';
 import { type DraftMessage, MessageBuilder } from './message-builder';
 
 const MOST_UNSENT = 32 * 1024 * 1024;
 const MESSAGES_PER_REQUEST = 20;
-/** How long history may take at the end of a turn before the run shows that it waits, or, if stopped, ends without. */
-const PATIENCE_MS = 3000;
 
 interface Writer {
   sessionId: string;
@@ -82,15 +80,7 @@ export class MessageLog {
   async close(): Promise<void> {
     const { context } = this;
     this.builder.finish();
-    const isSent = await Promise.race([
-      this.sending.then(() => true),
-      sleep(PATIENCE_MS, false, { ref: false }),
-    ]);
-    if (!isSent && !context.signal.aborted) {
-      await context.waitFor('History has yet to store its messages.', () =>
-        Promise.race([this.sending, once(context.signal, 'abort')]),
-      );
-    }
+    await awaitStored(context, 'History has yet to store its messages.', this.sending);
     if (this.fault)
       await context.write({ type: 'note', text: `Some messages are in this transcript only. ${this.fault}` });
   }

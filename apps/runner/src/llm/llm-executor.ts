@@ -81,6 +81,7 @@ async function execute(
     env,
     cacheKey: session.id,
     ledger: {
+      waitFor: (reason, condition) => context.waitFor(reason, condition),
       reserve: (call) => context.ask('reserveSpend', { ...call, seconds: context.secondsWorked() }),
       record: async (call) =>
         void (await context.ask('recordSpend', { ...call, seconds: context.secondsWorked() })),

@@ -10,6 +10,7 @@ import {
   visibleMessages,
 } from '../rules/compaction';
 import { callsOf, PURPOSES, textOf } from '../rules/conversation';
+import { mostTokensAfter } from '../rules/input-bound';
 import { describeUsage } from '../rules/usage';
 import type { AgentRun } from './agent-run';
 import type { Journal } from './journal';
@@ -39,6 +40,7 @@ export class ModelCalls {
     const ask = (): Promise<Answer> =>
       this.ask({
         prompt: toPrompt(run.systemPrompt, visibleMessages(journal.messages)),
+        mostInputTokens: mostTokensAfter(journal.messages),
         tools: run.tools,
         areToolsOff,
         signal,

@@ -2,6 +2,7 @@ import type { JSONSchema7, LanguageModelV3CallOptions, LanguageModelV3Prompt } f
 import type { AgentDefinition, Failure, NewMessage } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PURPOSES } from '../rules/conversation';
+import { mostTokensIn } from '../rules/input-bound';
 import { retryDelay } from '../rules/retry';
 import type { Tool } from '../tools/tool';
 import { type Ledger, Meter } from './meter';
@@ -28,6 +29,8 @@ export interface Question {
   tools: readonly ToolDefinition[];
   /** The tools are still declared, since the conversation refers to them. */
   areToolsOff?: boolean;
+  /** Where more is known than the size of the request says. */
+  mostInputTokens?: number;
   signal: AbortSignal;
   onText: OnText;
   onRetry(note: string): void;
@@ -100,10 +103,6 @@ async function askOnce(connection: Connection, settings: ModelSettings, question
   }
 }
 
-function bytesOf(value: object): number {
-  return Buffer.byteLength(JSON.stringify(value));
-}
-
 async function ask(
   connection: Connection,
   settings: ModelSettings,
@@ -112,11 +111,11 @@ async function ask(
 ): Promise<Answer> {
   const { signal, prompt, tools } = question;
   const { maxOutputTokens = BUDGETED_OUTPUT_TOKENS } = settings.agent;
-  const size = { promptBytes: bytesOf(prompt), toolBytes: tools.length > 0 ? bytesOf(tools) : 0 };
+  const mostInputTokens = question.mostInputTokens ?? mostTokensIn(prompt, tools);
   for (let tries = 1; ; tries++) {
     await question.ready?.();
     signal.throwIfAborted();
-    const { isBudgeted, settle } = await meter.reserve(size, maxOutputTokens, signal);
+    const { isBudgeted, settle } = await meter.reserve(mostInputTokens, maxOutputTokens, signal);
     const agent = isBudgeted ? { ...settings.agent, maxOutputTokens } : settings.agent;
     let answer: Answer;
     try {
@@ -135,7 +134,7 @@ async function ask(
       await sleep(delay, undefined, { signal });
       continue;
     }
-    if (answer.usage) await settle(answer.usage);
+    await settle(answer.usage);
     return answer;
   }
 }

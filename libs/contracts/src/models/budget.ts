@@ -36,6 +36,7 @@ export const budgetSchema = z.object({
 export type Budget = z.infer<typeof budgetSchema>;
 
 export const spendVerdictSchema = z.discriminatedUnion('status', [
+  /** `isBudgeted` if the amount was set aside, so that the call must keep within it. */
   z.object({ status: z.literal('granted'), isBudgeted: z.boolean() }),
   /** It may fit once calls under way have been settled: ask again shortly. */
   z.object({ status: z.literal('busy') }),

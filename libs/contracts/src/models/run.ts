@@ -156,6 +156,8 @@ export const runRequestSchema = z.object({
   urgency: urgencySchema.optional(),
   /** For this run and its sub-agents. */
   budget: budgetLimitsSchema.optional(),
+  /** For a run outside a plan that brought it about: that plan's budget counts it. */
+  payerPlanId: uuidSchema.optional(),
   /** What its plan began with. */
   planBudget: budgetLimitsSchema.optional(),
   /** Commands that its agent may run without asking, besides the workspace's set-up: the plan's checks. */

@@ -31,6 +31,8 @@ const runCallerSchema = leaseSchema.extend({
   /** What it works for. A sub-agent has its parent's. */
   planId: uuidSchema.nullable(),
   taskId: uuidSchema.nullable(),
+  /** The plan whose budget it spends from. */
+  payerPlanId: uuidSchema.nullable(),
   origin: originSchema.nullable(),
   round: z.number(),
   isSubAgent: z.boolean(),

@@ -21,8 +21,8 @@ const runnerProcess = {
 };
 const count = z.number().min(0).max(1e12);
 const spending = leaseSchema.extend({
-  /** Unique within the lease. The same key again replaces the amount. */
-  key: z.string().min(1).max(100),
+  /** The number of the call within the lease. The same one again replaces the amount. */
+  key: z.string().regex(/^\d{1,15}$/),
   model: z.string().max(300),
   inputTokens: count,
   outputTokens: count,

@@ -171,6 +171,7 @@ export const taskOperations = declareOperations({
 const askingRunSchema = z.object({
   runId: uuidSchema,
   taskId: uuidSchema.nullable(),
+  payerPlanId: uuidSchema.nullable(),
   name: z.string(),
   round: z.number(),
 });
