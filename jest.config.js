@@ -21,7 +21,7 @@ module.exports = {
   // Tests spend much of their time waiting for servers.
   maxWorkers: 3,
   // Starting a process costs more the larger the one that starts it, and a worker grows with each file.
-  workerIdleMemoryLimit: '200MB',
+  workerIdleMemoryLimit: '400MB',
   testSequencer: '<rootDir>/tools/slow-first-sequencer.js',
   reporters: ['default', '<rootDir>/tools/totals-reporter.js'],
 };
