@@ -3,8 +3,8 @@ import { execa } from 'execa';
 
 // On two cores the whole suite takes longer than CI may. These run with --extended, or when they are named.
 const EXTENDED =
-  `api apply at-boot credentials knowledge plans run-history runner stack steering sub-agents team-commands
-  tool-pool write-back`.split(/\s+/);
+  `api apply at-boot built-in-agent credentials git knowledge plans run-history runner stack steering
+  sub-agents team-commands tool-pool write-back`.split(/\s+/);
 
 function jestArguments(given) {
   const extended = EXTENDED.map((name) => `/e2e/${name}\\.test\\.ts$`);
