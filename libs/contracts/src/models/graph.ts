@@ -82,7 +82,6 @@ export const newEntitySchema = z.strictObject({
   key: entityKeySchema.optional().describe('Unique within its type. Default: its name.'),
   properties: propertiesSchema.default({}),
 });
-export type NewEntity = z.infer<typeof newEntitySchema>;
 
 export const entityChangesSchema = z.strictObject({
   name: textSchema(GRAPH_LIMITS.name).optional(),

@@ -31,7 +31,6 @@ export const AGENT_OPERATIONS = [
   'send_message',
   'create_agent',
 ] as const;
-export type AgentOperation = (typeof AGENT_OPERATIONS)[number];
 
 export const operationRequestSchema = z.object({
   operation: z.enum(AGENT_OPERATIONS),
