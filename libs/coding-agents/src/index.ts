@@ -1,5 +1,5 @@
 export { findAdapter, installAdapter } from './adapters';
 export { chooseAgent, detectAgent, detectAgents, type DetectedAgent } from './detect';
 export { launchOf, rulesOf, secretsOf } from './launch';
-export type { Machine } from './machine';
+export { type Environment, findProgram, type Machine } from './machine';
 export type { Launch } from './profiles/profile';

@@ -67,6 +67,11 @@ export class MusterError extends Error {
     );
   }
 
+  /** An `invalid_input` error about one field, or with an empty path about the input as a whole. */
+  static at(path: string, message: string): MusterError {
+    return MusterError.fromFaults([{ path, message }]);
+  }
+
   toProblem(): Problem {
     return {
       type: `urn:muster:problem:${this.code}`,

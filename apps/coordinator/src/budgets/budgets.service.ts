@@ -8,10 +8,6 @@ import { RunsService } from '../runs/runs.service';
 import { type BudgetRow, BudgetsRepository } from './budgets.repository';
 import { SpendRepository } from './spend.repository';
 
-function invalid(path: string, message: string): MusterError {
-  return MusterError.fromFaults([{ path, message }]);
-}
-
 /** Budgets as people see and set them, and the runs that wait for them. */
 @Injectable()
 export class BudgetsService {
@@ -83,12 +79,13 @@ export class BudgetsService {
     if (scope === 'agent') return (await this.agents.get({ projectId, agentId: id }, tx)).id;
     if (scope === 'project') {
       if (id === projectId) return id;
-      throw invalid('id', `Must be the project's own id, "${projectId}".`);
+      throw MusterError.at('id', `Must be the project's own id, "${projectId}".`);
     }
-    if (period) throw invalid('period', 'Only the budget of an agent or a project has a period.');
-    if (!uuidSchema.safeParse(id).success) throw invalid('id', `Must be the whole id of the ${scope}.`);
+    if (period) throw MusterError.at('period', 'Only the budget of an agent or a project has a period.');
+    if (!uuidSchema.safeParse(id).success)
+      throw MusterError.at('id', `Must be the whole id of the ${scope}.`);
     if (scope === 'run' && (await this.runs.getRow({ projectId, runId: id }, tx)).parentRunId)
-      throw invalid('id', "A sub-agent spends from its parent's budget. Name that run.");
+      throw MusterError.at('id', "A sub-agent spends from its parent's budget. Name that run.");
     return id.toLowerCase();
   }
 }

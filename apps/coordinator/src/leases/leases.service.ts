@@ -11,7 +11,7 @@ import { RunLifecycle } from '../runs/run-lifecycle';
 import { type Ending, runEvent, type RunRow } from '../runs/run-row';
 import { RunsRepository } from '../runs/runs.repository';
 import type { CoordinatorSettings } from '../settings';
-import { Briefings } from '../team/briefings';
+import { composeBriefing } from '../team/briefing';
 import { TeamRepository } from '../team/team.repository';
 import { toAssignment } from './assignment';
 import { afterLostLease, underLease } from './lease-rules';
@@ -33,7 +33,6 @@ export class LeasesService {
     private readonly projects: ProjectsService,
     private readonly standings: Standings,
     private readonly team: TeamRepository,
-    private readonly briefings: Briefings,
     private readonly outbox: Outbox,
     @Inject(SETTINGS) private readonly settings: CoordinatorSettings,
   ) {}
@@ -49,7 +48,8 @@ export class LeasesService {
       if (run.kind !== 'prompt') return toAssignment(run, agent);
       if (agent && !agent.lastActiveAt) await this.team.markActive(tx, run.projectId, agent.id);
       const mcpServers = await this.mcpServers.definitionsOf(tx, run.projectId);
-      const briefing = await this.briefings.compose(tx, agent, run.project?.knowledge ?? '');
+      const teammates = agent ? await this.team.listAround(tx, agent) : [];
+      const briefing = composeBriefing(agent, teammates, run.project?.knowledge ?? '');
       return toAssignment(run, agent, { token, mcpServers, briefing });
     });
     // Cancelled between the claim and the start: the work must not begin.

@@ -1,5 +1,4 @@
 import type { Feature } from '@muster/platform';
-import { Briefings } from './briefings';
 import { Departures } from './departures';
 import { FleetService } from './fleet.service';
 import { Presence } from './presence';
@@ -10,6 +9,6 @@ import { TeamRepository } from './team.repository';
 
 export const teamFeature: Feature = {
   controllers: [TeamController],
-  providers: [Briefings, Departures, FleetService, Presence, RunAftermath, TeamRepository],
+  providers: [Departures, FleetService, Presence, RunAftermath, TeamRepository],
   migrations: [TeamTables],
 };

@@ -25,7 +25,10 @@ export class Presence {
 
   async reachableAmong(sql: Sql, projectId: string, agentIds: string[]): Promise<Set<string>> {
     const agents: Agent[] = [];
-    for (const id of agentIds) agents.push(...[(await this.agents.find(sql, projectId, id)) ?? []].flat());
+    for (const id of agentIds) {
+      const agent = await this.agents.find(sql, projectId, id);
+      if (agent) agents.push(agent);
+    }
     return this.reachable(sql, agents);
   }
 

@@ -3,18 +3,20 @@ import type { Sql, Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import type { Teammate } from './briefing';
 
+const TEAMMATES_TOLD = 30;
+
 export type Doings = Pick<AgentActivity, 'agentId' | 'awaitsApproval' | 'run'>;
 
 @Injectable()
 export class TeamRepository {
   /** Those that matter to an agent: its boss, its reports and whoever has a port. */
-  listAround(sql: Sql, { projectId, id, reportsTo }: Agent, limit: number): Promise<Teammate[]> {
+  listAround(sql: Sql, { projectId, id, reportsTo }: Agent): Promise<Teammate[]> {
     return sql.query(
       `SELECT id, port, definition->>'role' AS role, definition->>'scope' AS scope, definition->>'reportsTo' AS reports_to,
               definition->>'serverType' AS server_type
        FROM agents WHERE project_id = $1 AND id <> $2 AND (id = $3 OR definition->>'reportsTo' = $2 OR port IS NOT NULL)
        ORDER BY id = $3 DESC, seq LIMIT $4`,
-      [projectId, id, reportsTo, limit],
+      [projectId, id, reportsTo, TEAMMATES_TOLD],
     );
   }
 

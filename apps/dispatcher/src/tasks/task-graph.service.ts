@@ -13,10 +13,6 @@ import { BRANCH_TASK } from './task-factory';
 import type { TaskRecord } from './task-record';
 import { type TaskLink, TasksRepository } from './tasks.repository';
 
-function invalid(path: string, message: string): MusterError {
-  return MusterError.fromFaults([{ path, message }]);
-}
-
 function nameOf(plan: PlanRecord): string {
   return isPool(plan) ? "project's pool" : 'plan';
 }
@@ -25,7 +21,7 @@ function pick(plan: PlanRecord, known: TaskRecord[], reference: string): TaskRec
   const task = known.find(({ id, key }) => id === reference.toLowerCase() || key === reference);
   if (task) return task;
   const rule = 'A task can depend only on tasks of its own plan, or of its own pool.';
-  throw invalid('dependsOn', `The ${nameOf(plan)} has no task "${reference}". ${rule}`);
+  throw MusterError.at('dependsOn', `The ${nameOf(plan)} has no task "${reference}". ${rule}`);
 }
 
 /** Grows the graph of a plan or pool, whose lock the caller holds. A refusal rolls the transaction back. */
@@ -122,7 +118,7 @@ export class TaskGraphService {
     if (links.length === 0) return;
     await this.links.add(tx, links);
     const cycle = describeCycle(await this.links.listBefore(tx, taskIds));
-    if (cycle) throw invalid('dependsOn', cycle);
+    if (cycle) throw MusterError.at('dependsOn', cycle);
   }
 
   private async requireRoom(tx: Transaction, plan: PlanRecord, { tasks, by }: Addition): Promise<void> {

@@ -1,17 +1,13 @@
 import { assertStorable, messageOf, MusterError, type RoutedOperation } from '@muster/contracts';
 import type { FastifyRequest } from 'fastify';
 
-function invalid(message: string): MusterError {
-  return MusterError.fromFaults([{ path: '', message }]);
-}
-
 /** Reads a JSON body. A byte-order mark is skipped, and no body at all counts as `{}`. */
 export function parseBody(bytes: Buffer): unknown {
   try {
     const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
     return text.trim() === '' ? {} : JSON.parse(text);
   } catch (error) {
-    throw invalid(`The body is not JSON in UTF-8: ${messageOf(error)}`);
+    throw MusterError.at('', `The body is not JSON in UTF-8: ${messageOf(error)}`);
   }
 }
 
@@ -21,7 +17,8 @@ export function inputOf(
   request: FastifyRequest,
 ): Record<string, unknown> {
   const fields = (method === 'GET' ? { ...(request.query as object) } : request.body) ?? {};
-  if (typeof fields !== 'object' || Array.isArray(fields)) throw invalid('The body must be a JSON object.');
+  if (typeof fields !== 'object' || Array.isArray(fields))
+    throw MusterError.at('', 'The body must be a JSON object.');
   assertStorable(fields);
   return { ...(bodyField ? { [bodyField]: fields } : fields), ...(request.params as object) };
 }
@@ -33,5 +30,5 @@ export function idempotencyKeyOf(
   const key = headers['idempotency-key'];
   if (!creates || key === undefined) return undefined;
   if (typeof key === 'string' && /^[ -~]{1,255}$/.test(key)) return key;
-  throw invalid('An Idempotency-Key has 1 to 255 printable ASCII characters.');
+  throw MusterError.at('', 'An Idempotency-Key has 1 to 255 printable ASCII characters.');
 }

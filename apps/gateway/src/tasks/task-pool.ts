@@ -23,10 +23,6 @@ function withKnowledge(task: TaskDetail, { knowledge }: Project): TaskDetail {
   return { ...task, context: { ...task.context, projectKnowledge: knowledge } };
 }
 
-function invalid(path: string, message: string): MusterError {
-  return MusterError.fromFaults([{ path, message }]);
-}
-
 /** Joins the dispatcher's tasks with what the coordinator knows: the project, and which agents exist. */
 @Injectable()
 export class TaskPool {
@@ -35,9 +31,9 @@ export class TaskPool {
   async add(addition: Addition, idempotencyKey: string | undefined): Promise<TaskDetail[]> {
     const { projectId, tasks } = addition;
     for (const { command, prompt, agent, assignedTo } of tasks) {
-      if (command && prompt) throw invalid('prompt', 'A task has a command or a prompt, not both.');
+      if (command && prompt) throw MusterError.at('prompt', 'A task has a command or a prompt, not both.');
       if (agent && assignedTo && agent !== assignedTo)
-        throw invalid('agent', 'It means the same as assignedTo. Give one of them.');
+        throw MusterError.at('agent', 'It means the same as assignedTo. Give one of them.');
     }
     const project = await this.project(projectId);
     for (const agentId of new Set(tasks.flatMap(({ assignedTo, agent }) => assignedTo ?? agent ?? [])))
@@ -91,7 +87,7 @@ export class TaskPool {
     try {
       await request(this.bus, operations.getAgent, { projectId, agentId });
     } catch (error) {
-      throw hasErrorCode(error, 'not_found') ? invalid(path, error.message) : error;
+      throw hasErrorCode(error, 'not_found') ? MusterError.at(path, error.message) : error;
     }
   }
 }

@@ -1,16 +1,9 @@
+import { type Environment, findProgram } from '@muster/coding-agents';
 import { copyFile, mkdir, readdir, realpath, stat } from 'node:fs/promises';
-import { delimiter, dirname, isAbsolute, join } from 'node:path';
-import which from 'which';
-
-type Environment = Readonly<Record<string, string | undefined>>;
+import { dirname, join } from 'node:path';
 
 /** Claude Code shortens longer names in a way of its own. */
 const MAX_CLAUDE_FOLDER_NAME = 200;
-
-function findProgram(name: string, env: Environment): Promise<string | null> {
-  const path = (env.PATH ?? '').split(delimiter).filter(isAbsolute).join(delimiter);
-  return path ? which(name, { path, nothrow: true }) : Promise.resolve(null);
-}
 
 async function findNewest(paths: string[]): Promise<string | undefined> {
   const times = await Promise.all(
