@@ -3,6 +3,10 @@ import { addAccessCommands } from './access/commands';
 import { addApplyCommands } from './apply/commands';
 import { addBudgetCommands } from './budgets/commands';
 import { addCredentialCommands } from './credentials/commands';
+import { addFleetCommands } from './fleet/commands';
+import { addPlannerCommands } from './planner/commands';
+import { addDiscussionCommands } from './discussions/commands';
+import { addHoldCommands } from './holds/commands';
 import { addHostCommands } from './host/commands';
 import { addInspectCommands } from './inspect/commands';
 import { addKnowledgeCommands } from './knowledge/commands';
@@ -22,11 +26,15 @@ async function main(): Promise<void> {
     .showHelpAfterError('Add --help to see how the command is used.')
     .exitOverride();
 
+  addPlannerCommands(program);
   addPlanCommands(program);
   addSessionCommands(program);
   addInspectCommands(program);
   addTaskCommands(program);
   addTeamCommands(program);
+  addFleetCommands(program);
+  addDiscussionCommands(program);
+  addHoldCommands(program);
   addScheduleCommands(program);
   addTriggerCommands(program);
   addBudgetCommands(program);

@@ -5,6 +5,9 @@ import { approvalsFeature } from './approvals/feature';
 import { budgetsFeature } from './budgets/feature';
 import { capacityFeature } from './capacity/feature';
 import { credentialsFeature } from './credentials/feature';
+import { discussionsFeature } from './discussions/feature';
+import { fleetFeature } from './fleet/feature';
+import { holdsFeature } from './holds/feature';
 import { httpRunnersFeature } from './http-runners/feature';
 import { knowledgeFeature } from './knowledge/feature';
 import { leasesFeature } from './leases/feature';
@@ -24,6 +27,9 @@ export const features = [
   budgetsFeature,
   capacityFeature,
   credentialsFeature,
+  discussionsFeature,
+  fleetFeature,
+  holdsFeature,
   httpRunnersFeature,
   knowledgeFeature,
   leasesFeature,

@@ -1,11 +1,15 @@
 import { moduleOf } from '@muster/platform';
 import { Module } from '@nestjs/common';
+import { a2aFeature } from './a2a/feature';
+import { discussionsFeature } from './discussions/feature';
 import { feedFeature } from './feed/feature';
+import { fleetFeature } from './fleet/feature';
 import { httpFeature } from './http/feature';
 import { httpRunnersFeature } from './http-runners/feature';
 import { knowledgeFeature } from './knowledge/feature';
 import { maintenanceFeature } from './maintenance/feature';
 import { mcpFeature } from './mcp/feature';
+import { plannerFeature } from './planner/feature';
 import { plansFeature } from './plans/feature';
 import { publishingFeature } from './publishing/feature';
 import { runnersFeature } from './runners/feature';
@@ -17,12 +21,16 @@ import { transcriptsFeature } from './transcripts/feature';
 import { triggersFeature } from './triggers/feature';
 
 export const features = [
+  a2aFeature,
+  discussionsFeature,
   feedFeature,
+  fleetFeature,
   httpFeature,
   httpRunnersFeature,
   knowledgeFeature,
   maintenanceFeature,
   mcpFeature,
+  plannerFeature,
   plansFeature,
   publishingFeature,
   runnersFeature,

@@ -25,6 +25,10 @@ export const LIMITS = {
   pageSize: 1000,
   /** The tail of a run's output that is kept as its summary, and as the output of a failure. */
   summary: 8 * KIB,
+  /** An answer to a question, as JSON. */
+  answer: 256 * KIB,
+  /** What a reviewer is shown of a diff. It can read the rest. */
+  reviewedDiff: 96 * KIB,
   /** What a prompt is told of its dependencies' results, all together. */
   dependencyContext: 64 * KIB,
   /** Model calls in a run and all the runs that resume it. */

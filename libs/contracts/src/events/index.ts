@@ -8,6 +8,8 @@ import { type FinalOutcome, outcomeSchema, runLabelsSchema, runRequestSchema } f
 import { fleetHoldSchema } from '../models/team';
 import { SUBJECTS } from '../subjects';
 import { event } from './declare';
+import { discussionEvents } from './discussions';
+import { holdEvents } from './holds';
 import { knowledgeEvents } from './knowledge';
 import { scheduleEvents } from './schedules';
 import { triggerEvents } from './triggers';
@@ -49,6 +51,8 @@ export const EVENTS = {
   ...knowledgeEvents,
   ...triggerEvents,
   ...scheduleEvents,
+  ...holdEvents,
+  ...discussionEvents,
 
   'run.wanted': event(runRequestSchema, 'coordinator'),
   'runs.withdrawn': event(z.object({ runIds: z.array(uuidSchema) }), 'coordinator'),

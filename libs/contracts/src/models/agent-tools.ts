@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { DISCUSSION_TOOLS } from './discussion';
 import { KNOWLEDGE_TOOLS } from './knowledge';
+import { PLANNER_TOOLS } from './planner';
 import { objectIdSchema } from './repository';
 import { TASK_TOOLS } from './task-tools';
 
@@ -17,6 +19,8 @@ export const COORDINATION_TOOLS = [
   'answer_approval',
   ...TASK_TOOLS,
   ...KNOWLEDGE_TOOLS,
+  ...PLANNER_TOOLS,
+  ...DISCUSSION_TOOLS,
 ] as const;
 
 /**

@@ -36,6 +36,7 @@ export const agentDefinitionSchema = z.strictObject({
   scope: textSchema(LIMITS.title)
     .optional()
     .describe('The part of the work that it owns, such as "backend".'),
+  capabilities: labels.optional().describe('What it is good at, such as "sql". Tasks can ask for these.'),
   homeFolder: subfolderSchema
     .optional()
     .describe('Where it works, inside the project. It must ask to change a file elsewhere.'),

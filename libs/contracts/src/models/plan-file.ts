@@ -17,6 +17,7 @@ import {
   textSchema,
   urgencySchema,
 } from './common';
+import { CONSENSUS_METHODS } from './discussion';
 import { branchNameSchema, copyPatternsSchema, refNameSchema, repositoryUrlSchema } from './repository';
 
 export const DEFAULT_RETRIES = { command: 0, prompt: 2 } as const;
@@ -31,7 +32,7 @@ export const taskKeySchema = z
 const taskKeysSchema = oneOrMany(taskKeySchema, LIMITS.planTasks);
 
 const inheritable = {
-  agent: slugSchema.optional().describe('The agent that carries out the prompt.'),
+  agent: slugSchema.optional().describe('The agent that carries out the prompt. "auto" lets Muster choose.'),
   verify: commandsSchema.optional().describe('Checks that must each exit 0 before the task counts as done.'),
   retries: z
     .int()
@@ -43,6 +44,19 @@ const inheritable = {
   budget: budgetLimitsSchema.optional().describe("For each run of its agent, with that run's sub-agents."),
   tags: tagsSchema.optional().describe('Tags that the runner must have.'),
   env: environmentSchema.optional().describe('Environment variables for the work and its checks.'),
+  triage: z
+    .boolean()
+    .optional()
+    .describe('A failed prompt is resumed, retried, reassigned or taken to a person.'),
+  acceptance: oneOrMany(textSchema(2000), LIMITS.checksPerTask)
+    .optional()
+    .describe('Criteria by which a reviewer judges the work, after its checks.'),
+  reviews: z
+    .int()
+    .min(1)
+    .max(10)
+    .optional()
+    .describe('How many times its work may be rejected before it fails. Default 3.'),
   approval: z
     .enum(['before', 'before-merge', 'none'])
     .optional()
@@ -62,6 +76,20 @@ export const planTaskSchema = z.strictObject({
   priority: prioritySchema.optional().describe('Higher goes first. Default: normal.'),
   urgency: urgencySchema.optional().describe('Orders tasks of equal priority, and their approvals.'),
   demands: demandsSchema.optional(),
+  scope: textSchema(LIMITS.title).optional().describe('Without an agent: one with this scope is chosen.'),
+  capabilities: oneOrMany(textSchema(200), 20)
+    .optional()
+    .describe('Without an agent: one with these capabilities is chosen.'),
+  discuss: z
+    .strictObject({
+      agents: z.array(slugSchema).min(2).max(10),
+      decide: z.enum(CONSENSUS_METHODS).optional().describe('Default: majority.'),
+      rounds: z.int().min(1).max(10).optional().describe('Default 3.'),
+    })
+    .optional()
+    .describe(
+      'These agents agree on an approach first. Without an agent, the one who proposed it does the work.',
+    ),
   ...inheritable,
 });
 export type PlanTask = z.infer<typeof planTaskSchema>;

@@ -10,6 +10,7 @@ import {
   uuidSchema,
 } from './common';
 import { publishWorkSchema } from './publish';
+import { questionSchema } from './question';
 import { objectIdSchema, workspaceSchema } from './repository';
 
 export const RUN_STATUSES = [
@@ -33,7 +34,12 @@ export const workSchema = z.discriminatedUnion('kind', [
   /** With `agentId`, it runs where that agent works: on its runners, in its home folder and with its port. */
   z.object({ kind: z.literal('command'), command: z.string(), agentId: slugSchema.optional() }),
   /** Without `agentId`, the runner picks the coding agent that is logged in on its machine. */
-  z.object({ kind: z.literal('prompt'), prompt: z.string(), agentId: slugSchema.optional() }),
+  z.object({
+    kind: z.literal('prompt'),
+    prompt: z.string(),
+    agentId: slugSchema.optional(),
+    question: questionSchema.optional(),
+  }),
   /** Runs checks in turn. With a workspace, on `commit`, or else on the tip of the plan's branch. */
   z.object({ kind: z.literal('verify'), commands: z.array(z.string()), commit: objectIdSchema.optional() }),
   /** Makes the plan's branch at `base`, or at the repository's HEAD, unless it exists. */
@@ -61,6 +67,7 @@ export const runResultSchema = z.object({
     .max(LIMITS.summary)
     .describe("The tail of standard output, or an agent's last message."),
   exitCode: z.number().optional(),
+  answer: z.unknown().optional().describe('For a question: the answer, checked against its schema.'),
   usage: usageSchema.optional().describe("Of this run alone, without its sub-agents'."),
   steps: z.number().optional().describe('Model calls in its session so far.'),
   executorSessionId: z.string().max(500).optional().describe("A coding agent's own id for the conversation."),
@@ -100,6 +107,12 @@ export const FAILURE_REASONS = [
   'session_limit',
   'doom_loop',
   'unknown_price',
+  'invalid_answer',
+  'no_judge',
+  'rejected',
+  'silent',
+  'provider_limit',
+  'no_credit',
 ] as const;
 export type FailureReason = (typeof FAILURE_REASONS)[number];
 

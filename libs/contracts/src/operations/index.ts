@@ -6,6 +6,11 @@ import { conversationOperations } from './conversations';
 import { credentialOperations } from './credentials';
 import { blueprintOperations } from './http-runners';
 import { internalOperations, platformOperations } from './internal';
+import { fleetOperations } from './fleet';
+import { holdOperations } from './holds';
+import { plannerOperations } from './planner';
+import { discussionOperations } from './discussions';
+import { whyOperations } from './why';
 import { knowledgeOperations } from './knowledge';
 import { maintenanceOperations } from './maintenance';
 import { messageOperations } from './messages';
@@ -44,6 +49,11 @@ export const operations = {
   ...scheduleOperations,
   ...triggerOperations,
   ...accessOperations,
+  ...fleetOperations,
+  ...holdOperations,
+  ...plannerOperations,
+  ...discussionOperations,
+  ...whyOperations,
   ...maintenanceOperations,
 } satisfies Record<string, RoutedOperation>;
 export type Operations = typeof operations;

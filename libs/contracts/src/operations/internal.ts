@@ -13,6 +13,10 @@ import { internalAccessOperations } from './access';
 import { internalApprovalOperations } from './approvals';
 import { internalCredentialOperations } from './credentials';
 import { internalHttpRunnerOperations } from './http-runners';
+import { internalFleetOperations } from './fleet';
+import { internalHoldOperations } from './holds';
+import { internalPlannerOperations } from './planner';
+import { internalDiscussionOperations } from './discussions';
 import { internalKnowledgeOperations } from './knowledge';
 import { parkedMessageSchema, readinessSchema } from './maintenance';
 import { internalMessageOperations } from './messages';
@@ -120,6 +124,10 @@ export const internalOperations = {
   ...internalTriggerOperations,
   ...internalAccessOperations,
   ...internalHttpRunnerOperations,
+  ...internalDiscussionOperations,
+  ...internalPlannerOperations,
+  ...internalHoldOperations,
+  ...internalFleetOperations,
 };
 
 const platformDeclarations = {

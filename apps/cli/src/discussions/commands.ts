@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addDiscussionCommands(_program: Command): void {}

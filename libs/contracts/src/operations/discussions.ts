@@ -1,0 +1,5 @@
+import { declareOperations } from './operation';
+
+export const discussionOperations = declareOperations({});
+
+export const internalDiscussionOperations = declareOperations({});

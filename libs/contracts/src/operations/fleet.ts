@@ -1,0 +1,5 @@
+import { declareOperations } from './operation';
+
+export const fleetOperations = declareOperations({});
+
+export const internalFleetOperations = declareOperations({});

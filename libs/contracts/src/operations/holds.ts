@@ -1,0 +1,5 @@
+import { declareOperations } from './operation';
+
+export const holdOperations = declareOperations({});
+
+export const internalHoldOperations = declareOperations({});

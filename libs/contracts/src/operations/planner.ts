@@ -1,0 +1,5 @@
+import { declareOperations } from './operation';
+
+export const plannerOperations = declareOperations({});
+
+export const internalPlannerOperations = declareOperations({});

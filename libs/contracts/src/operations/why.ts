@@ -1,0 +1,3 @@
+import { declareOperations } from './operation';
+
+export const whyOperations = declareOperations({});
