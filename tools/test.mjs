@@ -1,15 +1,12 @@
 // Builds Muster, installs the servers if they are missing, and runs Jest with the given arguments.
 import { execa } from 'execa';
 
-// On two cores the whole suite takes longer than CI may. These run with --extended, or when they are named.
-const EXTENDED =
-  `api apply at-boot built-in-agent credentials git knowledge plans run-history runner stack steering
-  sub-agents team-commands tool-pool write-back`.split(/\s+/);
+// On two cores the whole suite takes longer than CI may. These files run with --extended, or when they are named.
+const EXTENDED = String.raw`/e2e/.*\.extended\.test\.ts$`;
 
 function jestArguments(given) {
-  const extended = EXTENDED.map((name) => `/e2e/${name}\\.test\\.ts$`);
-  if (given[0] === '--extended') return [...extended, ...given.slice(1)];
-  return given.length > 0 ? given : ['--testPathIgnorePatterns', '/node_modules/', ...extended];
+  if (given[0] === '--extended') return [EXTENDED, ...given.slice(1)];
+  return given.length > 0 ? given : ['--testPathIgnorePatterns', '/node_modules/', EXTENDED];
 }
 
 const run = execa({ preferLocal: true, stdio: 'inherit', reject: false });
