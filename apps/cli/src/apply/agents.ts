@@ -29,9 +29,16 @@ async function readDefinitions(
   }
 }
 
-function rowOf({ id, executor, profile, provider, model, visibility, description = '' }: Agent): string[] {
+function rowOf(agent: Agent): string[] {
+  const { id, stopped, executor, profile, provider, model, visibility, description = '' } = agent;
   const runsOn = [profile ?? provider, model].filter(Boolean).join(' ');
-  return [id, executor, oneLine(runsOn), visibility, headOf(oneLine(description), 60)];
+  return [
+    stopped ? `${id} (stopped)` : id,
+    executor,
+    oneLine(runsOn),
+    visibility,
+    headOf(oneLine(description), 60),
+  ];
 }
 
 export async function listAgents(flags: AgentsFlags): Promise<void> {

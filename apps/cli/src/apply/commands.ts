@@ -1,5 +1,6 @@
 import { Argument, type Command } from 'commander';
 import { JSON_FLAG } from '../support/arguments';
+import { addAgentSwitches } from '../team/agent-commands';
 import type { AgentsFlags } from './agents';
 import type { ApplyFlags } from './apply';
 import type { RemoveFlags } from './remove';
@@ -28,7 +29,7 @@ export function addApplyCommands(program: Command): void {
     )
     .action(async (files: string[], flags: ApplyFlags) => (await import('./apply')).apply(files, flags));
 
-  program
+  const agents = program
     .command('agents')
     .description("List a project's agents and MCP servers.")
     .option('--project <id>', 'the project (default: "default")')
@@ -36,6 +37,7 @@ export function addApplyCommands(program: Command): void {
     .option('--all', 'internal agents too')
     .option(...JSON_FLAG)
     .action(async (flags: AgentsFlags) => (await import('./agents')).listAgents(flags));
+  addAgentSwitches(agents);
 
   program
     .command('remove')

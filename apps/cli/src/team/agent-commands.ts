@@ -30,6 +30,7 @@ function withAgentFields(command: Command): Command {
     .option('--model <name>', 'its model')
     .option('--system-prompt <text>', 'its standing instructions')
     .option('--tools <names>', 'the only tools that it gets, as names or globs', commaList)
+    .option('--silence-timeout <duration>', 'pause a run that produces nothing for this long (default: 15m)')
     .option('--memory-summary <text>', 'replace what it remembers')
     .option(
       '--allow <permissions>',
@@ -37,6 +38,22 @@ function withAgentFields(command: Command): Command {
       commaList,
     )
     .option('--ask <permissions>', 'what it must ask for', commaList);
+}
+
+/** `muster agents stop` and `muster agents start`. */
+export function addAgentSwitches(agents: Command): void {
+  const switches = [
+    ['stop', 'Give an agent no more runs. Those in progress go on.'],
+    ['start', 'Let a stopped agent take work again.'],
+  ] as const;
+  for (const [verb, description] of switches)
+    inProject(agents.command(verb))
+      .description(description)
+      .argument(...AGENT)
+      .option(...JSON_FLAG)
+      .action(async (agent: string, _flags: unknown, command: Command) =>
+        (await import('./stop-agent')).switchAgent(verb, agent, command.optsWithGlobals<ProjectScope>()),
+      );
 }
 
 export function addAgentCommands(program: Command): void {

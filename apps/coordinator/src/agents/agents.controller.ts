@@ -1,11 +1,15 @@
 import { type Agent, type Input, operations, type Page } from '@muster/contracts';
 import { Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
+import { AgentSwitch } from './agent-switch';
 import { AgentsService } from './agents.service';
 
 @Controller()
 export class AgentsController {
-  constructor(private readonly agents: AgentsService) {}
+  constructor(
+    private readonly agents: AgentsService,
+    private readonly agentSwitch: AgentSwitch,
+  ) {}
 
   @Handles(operations.createAgent)
   create(input: Input<'createAgent'>, request: RequestContext): Promise<Agent> {
@@ -15,6 +19,16 @@ export class AgentsController {
   @Handles(operations.updateAgent)
   update(input: Input<'updateAgent'>): Promise<Agent> {
     return this.agents.update(input);
+  }
+
+  @Handles(operations.stopAgent)
+  stop(input: Input<'stopAgent'>): Promise<Agent> {
+    return this.agentSwitch.setStopped(input, true);
+  }
+
+  @Handles(operations.startAgent)
+  start(input: Input<'startAgent'>): Promise<Agent> {
+    return this.agentSwitch.setStopped(input, false);
   }
 
   @Handles(operations.listAgents)

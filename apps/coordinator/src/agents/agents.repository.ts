@@ -12,7 +12,8 @@ import { Injectable } from '@nestjs/common';
 import { GRANT_COLUMNS } from '../approvals/grants.repository';
 import type { PortUse } from './ports';
 
-type Kept = 'createdBy' | 'lastActiveAt' | 'memorySummary' | 'inheritedFolders' | 'grantedPermissions';
+type Kept =
+  'createdBy' | 'stopped' | 'lastActiveAt' | 'memorySummary' | 'inheritedFolders' | 'grantedPermissions';
 
 interface AgentRow extends Pick<Agent, 'id' | 'uuid' | 'projectId' | 'createdAt' | 'updatedAt' | Kept> {
   seq: number;
@@ -22,7 +23,7 @@ interface AgentRow extends Pick<Agent, 'id' | 'uuid' | 'projectId' | 'createdAt'
   hasReports: boolean;
 }
 
-const SELECT_AGENTS = `SELECT seq, uuid, project_id, id, definition, port, created_by, last_active_at, memory AS memory_summary,
+const SELECT_AGENTS = `SELECT seq, uuid, project_id, id, definition, port, created_by, stopped, last_active_at, memory AS memory_summary,
   inherited_folders, created_at, updated_at,
   EXISTS (SELECT FROM agents AS report
           WHERE report.project_id = agents.project_id AND report.definition->>'reportsTo' = agents.id
@@ -97,7 +98,23 @@ export class AgentsRepository {
   }
 
   async remove(tx: Transaction, projectId: string, id: string): Promise<void> {
+    // Nobody could start it again, and its runs would wait for ever.
+    await this.setStopped(tx, projectId, id, false);
     await tx.query('DELETE FROM agents WHERE project_id = $1 AND id = $2', [projectId, id]);
+  }
+
+  /** False if nothing changed. Its unfinished runs follow it. */
+  async setStopped(tx: Transaction, projectId: string, id: string, stopped: boolean): Promise<boolean> {
+    const rows = await tx.query(
+      `WITH changed AS (
+         UPDATE agents SET stopped = $3, updated_at = now() WHERE project_id = $1 AND id = $2 AND stopped <> $3 RETURNING 1
+       ), followed AS (
+         UPDATE runs SET is_agent_stopped = $3
+         WHERE project_id = $1 AND agent_id = $2 AND finished_at IS NULL AND EXISTS (SELECT FROM changed)
+       ) SELECT FROM changed`,
+      [projectId, id, stopped],
+    );
+    return rows.length > 0;
   }
 
   async findByName(sql: Sql, projectId: string, name: string): Promise<Agent | undefined> {

@@ -1,7 +1,7 @@
 import type { Lease } from '@muster/contracts';
 import type { Sql, Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import { IS_FLEET_HELD, IS_LEASED } from '../runs/run-row';
+import { IS_FLEET_HELD, IS_LEASED, IS_QUEUED } from '../runs/run-row';
 import type { Demand, RunnerLoad, WorkerLoad } from './capacity';
 import type { Share } from './fair-shares';
 
@@ -26,11 +26,11 @@ export class MatchingRepository {
     return tx.query(
       `WITH RECURSIVE queues AS (
          (SELECT queue_key, project_id, requirements FROM runs
-          WHERE status = 'pending' AND NOT is_held ORDER BY queue_key LIMIT 1)
+          WHERE ${IS_QUEUED} ORDER BY queue_key LIMIT 1)
          UNION ALL
          SELECT following.* FROM queues, LATERAL (
            SELECT queue_key, project_id, requirements FROM runs
-           WHERE status = 'pending' AND NOT is_held AND queue_key > queues.queue_key ORDER BY queue_key LIMIT 1
+           WHERE ${IS_QUEUED} AND queue_key > queues.queue_key ORDER BY queue_key LIMIT 1
          ) AS following
        )
        SELECT *, EXISTS (SELECT FROM projects WHERE id = project_id AND status <> 'active') AS is_paused
@@ -74,7 +74,7 @@ export class MatchingRepository {
       `SELECT id, project_id, continues, queue_key, preferred_runner_id
        FROM unnest($1::text[], $2::int[], $3::boolean[]) AS wanted (key, room, is_paused), LATERAL (
          SELECT id, project_id, queue_key, preferred_runner_id, continues, priority, urgency, seq FROM runs
-         WHERE status = 'pending' AND NOT is_held AND queue_key = wanted.key AND continues >= wanted.is_paused
+         WHERE ${IS_QUEUED} AND queue_key = wanted.key AND continues >= wanted.is_paused
          ORDER BY continues DESC, priority DESC, urgency DESC, seq LIMIT wanted.room
        ) AS first
        ORDER BY continues DESC, priority DESC, urgency DESC, seq`,

@@ -5,6 +5,9 @@ import type { Requirements } from '../matching/demands';
 /** The condition of the index `runs_leased`, word for word, so that the planner uses it. */
 export const IS_LEASED = "status IN ('claimed', 'running', 'waiting')";
 
+/** The same for `runs_queued`. */
+export const IS_QUEUED = "status = 'pending' AND NOT is_held AND NOT is_agent_stopped";
+
 export const IS_FLEET_HELD = 'EXISTS (SELECT FROM fleet_hold WHERE is_held)';
 
 const OPEN_APPROVALS = 'FROM approvals WHERE run_id = runs.id AND is_open';

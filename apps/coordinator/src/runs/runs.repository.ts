@@ -37,7 +37,7 @@ export class RunsRepository {
        ), inserted AS (
          INSERT INTO runs (id, project_id, kind, title, request, agent, agent_id, labels, plan_id, task_id, requirements,
                            queue_key, priority, continues, is_held, takes_slot, keeps_slot, preferred_runner_id,
-                           session_id, run_number, resumed_from, parent_run_id, step_count, urgency)
+                           session_id, run_number, resumed_from, parent_run_id, step_count, urgency, is_agent_stopped)
          SELECT id, request->>'projectId', request->'work'->>'kind', title, request, agent, request->'work'->>'agentId',
                 request->'labels', (owner->>'planId')::uuid, (owner->>'taskId')::uuid, requirements, "queueKey",
                 (request->'priority')::integer, continues,
@@ -46,7 +46,8 @@ export class RunsRepository {
                 (SELECT runner_id FROM runs WHERE id = wanted.follows),
                 coalesce((lineage->>'sessionId')::uuid, id), coalesce((lineage->'runNumber')::integer, 1),
                 (lineage->>'resumedFrom')::uuid, (lineage->>'parentRunId')::uuid, coalesce((lineage->'stepCount')::integer, 0),
-                CASE request->>'urgency' WHEN 'critical' THEN 2 WHEN 'urgent' THEN 1 ELSE 0 END
+                CASE request->>'urgency' WHEN 'critical' THEN 2 WHEN 'urgent' THEN 1 ELSE 0 END,
+                coalesce((agent->'stopped')::boolean, false)
          FROM wanted ON CONFLICT (id) DO NOTHING
        ), handed_over AS (
          UPDATE runs SET slot_kept_until = NULL WHERE id = ANY ($2) AND slot_kept_until IS NOT NULL
@@ -69,16 +70,27 @@ export class RunsRepository {
     return sql.query(`SELECT ${STORED_RUN_COLUMNS} FROM runs WHERE id = ANY ($1) ORDER BY seq`, [runIds]);
   }
 
-  /** Of these pending runs, those that a pause of the fleet or of their project holds back, with why. */
+  /** Of these pending runs, those that a pause of the fleet, their project or their agent holds back, with why. */
   async explainPauses(sql: Sql, runIds: string[]): Promise<Map<string, string>> {
-    const rows = await sql.query<{ id: string; isFleetHeld: boolean; status: string }>(
-      `SELECT runs.id, ${IS_FLEET_HELD} AS is_fleet_held, projects.status FROM runs JOIN projects ON projects.id = project_id
-       WHERE runs.id = ANY ($1) AND (${IS_FLEET_HELD} OR (projects.status <> 'active' AND NOT continues))`,
+    const rows = await sql.query<{
+      id: string;
+      isFleetHeld: boolean;
+      status: string;
+      stoppedAgent: string | null;
+    }>(
+      `SELECT runs.id, ${IS_FLEET_HELD} AS is_fleet_held, projects.status,
+              CASE WHEN is_agent_stopped THEN agent_id END AS stopped_agent
+       FROM runs JOIN projects ON projects.id = project_id
+       WHERE runs.id = ANY ($1) AND (${IS_FLEET_HELD} OR is_agent_stopped OR (projects.status <> 'active' AND NOT continues))`,
       [runIds],
     );
     const fleet = 'The fleet is paused. "muster resume --all" lets it go on.';
     return new Map(
-      rows.map(({ id, isFleetHeld, status }) => [id, isFleetHeld ? fleet : `Its project is ${status}.`]),
+      rows.map(({ id, isFleetHeld, status, stoppedAgent }) => {
+        if (stoppedAgent)
+          return [id, `Its agent is stopped. "muster agents start ${stoppedAgent}" lets it go on.`];
+        return [id, isFleetHeld ? fleet : `Its project is ${status}.`];
+      }),
     );
   }
 

@@ -67,6 +67,9 @@ export const agentDefinitionSchema = z.strictObject({
   permissions: permissionsSchema.optional(),
   demands: demandsSchema.optional(),
   defaultTimeout: durationSchema.optional(),
+  silenceTimeout: durationSchema
+    .optional()
+    .describe('A run that produces nothing for this long is paused. Default: 15m.'),
   visibility: z
     .enum(VISIBILITIES)
     .optional()
@@ -106,8 +109,10 @@ export const agentSchema = z.object({
   executor: z.string(),
   visibility: z.enum(VISIBILITIES),
   defaultTimeout: z.number().optional().describe('In seconds.'),
+  silenceTimeout: z.number().optional().describe('In seconds.'),
   permissions: authoritySchema.shape.permissions.describe('With the defaults filled in.'),
   createdBy: z.string().nullable().describe('The agent that made it.'),
+  stopped: z.boolean().default(false).describe('It is given no run until it is started again.'),
   lastActiveAt: timestampSchema.nullable(),
   memorySummary: z.string().describe('What it remembers of earlier runs.'),
   inheritedFolders: z.array(

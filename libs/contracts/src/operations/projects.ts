@@ -110,6 +110,24 @@ export const projectOperations = declareOperations({
     input: z.strictObject({ projectId, agentId: slugSchema, ...agentChanges, memorySummary }),
     output: agentSchema,
   },
+  stopAgent: {
+    summary: 'Stop an agent. Its runs in progress go on, and its others wait until it is started.',
+    service: 'coordinator',
+    method: 'POST',
+    path: '/api/projects/:projectId/agents/:agentId/stop',
+    role: 'operator',
+    input: z.strictObject({ projectId, agentId: slugSchema }),
+    output: agentSchema,
+  },
+  startAgent: {
+    summary: 'Let a stopped agent take work again.',
+    service: 'coordinator',
+    method: 'POST',
+    path: '/api/projects/:projectId/agents/:agentId/start',
+    role: 'operator',
+    input: z.strictObject({ projectId, agentId: slugSchema }),
+    output: agentSchema,
+  },
   retireAgent: {
     summary:
       'Remove an agent, and pass its folders, unfinished tasks and reports to an heir, which it gives.',
