@@ -1,1 +1,4 @@
-export {};
+export { CoderError, type CoderErrorCode } from './errors';
+export { openCoder } from './open-coder';
+export { CODER_VARIABLES, type CoderSettings, coderSettingsFrom } from './settings';
+export type { Coder, CoderLogEntry, CoderStatus, CoderTask, CoderTemplate, NewCoderTask } from './types';
