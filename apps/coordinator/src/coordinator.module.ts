@@ -9,6 +9,7 @@ import { discussionsFeature } from './discussions/feature';
 import { fleetFeature } from './fleet/feature';
 import { holdsFeature } from './holds/feature';
 import { httpRunnersFeature } from './http-runners/feature';
+import { judgesFeature } from './judges/feature';
 import { knowledgeFeature } from './knowledge/feature';
 import { leasesFeature } from './leases/feature';
 import { manifestsFeature } from './manifests/feature';
@@ -31,6 +32,7 @@ export const features = [
   fleetFeature,
   holdsFeature,
   httpRunnersFeature,
+  judgesFeature,
   knowledgeFeature,
   leasesFeature,
   manifestsFeature,

@@ -7,6 +7,7 @@ import { acpCapabilities, createAcpExecutor } from './acp';
 import { createExecExecutor, type ExecutorProgram, fetchBlueprint } from './exec';
 import { createShellExecutor } from './executors/shell-executors';
 import { createGitWorkspaces } from './git';
+import { withQuestions } from './judging/with-questions';
 import type { LlmExecutor } from './llm';
 import type { ProcessHost } from './processes';
 
@@ -51,7 +52,7 @@ export function openWorkshop({
       readBlueprint: (agent, runToken, signal) => fetchBlueprint(connection, agent, runToken, signal),
     });
   let llm: Promise<LlmExecutor> | undefined;
-  const inDirectory: Executor = async (context) => {
+  const inDirectory = withQuestions(async (context) => {
     const { work, agent } = context.assignment;
     if (work.kind !== 'prompt') return shell(context);
     if (agent?.executor !== 'llm') {
@@ -61,7 +62,7 @@ export function openWorkshop({
     // Loaded on first use, so that a runner starts without the model providers and their prices.
     llm ??= import('./llm').then(({ openLlmExecutor }) => openLlmExecutor({ processes, env, log }));
     return (await llm).execute(context);
-  };
+  });
   const workspaces = createGitWorkspaces({ processes, stateFolder, env, log });
   void workspaces.recover();
 

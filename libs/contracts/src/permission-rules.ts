@@ -31,6 +31,12 @@ export function authorityOf(agent: Agent | undefined): Authority {
   };
 }
 
+/** For a run that answers a question. It must ask for everything, and is refused. */
+export const NO_AUTHORITY: Authority = {
+  permissions: withDefaults({ canOverwriteFiles: false, canMessageAgents: false }, { isSupervisor: false }),
+  folders: [],
+};
+
 function permissionsNeededFor({ operation, parameters }: OperationRequest): (keyof Permissions)[] {
   switch (operation) {
     case 'run_command':

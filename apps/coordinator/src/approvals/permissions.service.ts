@@ -4,6 +4,7 @@ import {
   isApprovalOpen,
   LIMITS,
   MusterError,
+  questionOf,
   type Verdict,
 } from '@muster/contracts';
 import type { Transaction } from '@muster/platform';
@@ -37,6 +38,8 @@ export class PermissionsService {
 
   check(check: Check): Promise<Verdict> {
     return this.calls.under(check, async (tx, run): Promise<Verdict> => {
+      if (questionOf(run.request.work))
+        return { status: 'denied', reason: 'You are answering a question, and may only read.' };
       const approval = await this.approvalFor(tx, run, check);
       if (!approval) return { status: 'allowed' };
       if (isApprovalOpen(approval.status)) {

@@ -1,4 +1,11 @@
-import { type Agent, type Assignment, authorityOf, type McpServers } from '@muster/contracts';
+import {
+  type Agent,
+  type Assignment,
+  authorityOf,
+  type McpServers,
+  NO_AUTHORITY,
+  questionOf,
+} from '@muster/contracts';
 import type { StartedRun } from './leases.repository';
 
 /** What only a prompt is given. */
@@ -24,6 +31,7 @@ export function toAssignment(
   supplies?: AgentSupplies,
 ): Assignment {
   const { projectId, work, labels, origin, directory, workspace, lineage, timeoutSeconds } = run.request;
+  const authority = questionOf(work) ? NO_AUTHORITY : authorityOf(agent);
   return {
     runId: run.id,
     fence: run.fence,
@@ -39,7 +47,7 @@ export function toAssignment(
     timeoutSeconds: run.secondsLeft === null ? timeoutSeconds : Math.max(1, Math.ceil(run.secondsLeft)),
     // The run was matched by the agent as it was then. What it may do follows the agent as it is now.
     agent: run.agent
-      ? { ...run.agent, homeFolder: agent?.homeFolder, permissions: authorityOf(agent).permissions }
+      ? { ...run.agent, homeFolder: agent?.homeFolder, permissions: authority.permissions }
       : undefined,
     landing: run.landing ?? undefined,
     session: supplies && {
@@ -49,7 +57,7 @@ export function toAssignment(
       isSubAgent: lineage?.isSubAgent ?? false,
       token: supplies.token,
       mcpServers: supplies.mcpServers,
-      authority: authorityOf(agent),
+      authority,
       briefing: supplies.briefing,
     },
   };

@@ -19,8 +19,9 @@ export function toMessage({ seq, fromRunId, round, number, origin, ...message }:
   return message;
 }
 
-/** A run that is there to decide an approval, or is being cancelled, is no place for a message. */
-const TAKES_MAIL = "kind = 'prompt' AND NOT cancel_requested AND request->'lineage'->'decides' IS NULL";
+/** A run that is there to decide an approval or answer a question, or is being cancelled, is no place for a message. */
+const TAKES_MAIL = `kind = 'prompt' AND NOT cancel_requested AND request->'lineage'->'decides' IS NULL
+  AND request->'work'->'question' IS NULL`;
 
 @Injectable()
 export class MessagesRepository {

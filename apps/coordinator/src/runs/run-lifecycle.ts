@@ -1,9 +1,11 @@
-import { type Agent, headOf, type Work } from '@muster/contracts';
+import { type Agent, headOf, questionOf, type Work } from '@muster/contracts';
 import { Outbox, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { createHash } from 'node:crypto';
 import { AgentsService } from '../agents/agents.service';
 import { BudgetsRepository } from '../budgets/budgets.repository';
+import { withReadingTools } from '../judges/built-in-judges';
+import { JudgesService } from '../judges/judges.service';
 import { requirementsOf } from '../matching/demands';
 import { RunnerOrders } from '../matching/runner-orders';
 import { type Ending, runEvent, type RunOrder, type StoredRun } from './run-row';
@@ -56,6 +58,7 @@ export class RunLifecycle {
     private readonly repository: RunsRepository,
     private readonly agents: AgentsService,
     private readonly budgets: BudgetsRepository,
+    private readonly judges: JudgesService,
     private readonly orders: RunnerOrders,
     private readonly outbox: Outbox,
   ) {}
@@ -68,24 +71,32 @@ export class RunLifecycle {
   async enqueue(tx: Transaction, requests: RunOrder[]): Promise<void> {
     const agents = new Map<string, Agent | undefined>();
     const runs: NewRun[] = [];
-    const withoutAgent: Ending[] = [];
+    const endedAtOnce: Ending[] = [];
+    const judged = await this.judges.seat(tx, requests);
     for (const request of requests) {
+      const seated = judged.get(request.id);
+      if (seated) {
+        if (seated.outcome) endedAtOnce.push({ runId: request.id, outcome: seated.outcome });
+        runs.push(toNewRun(seated.request, seated.agent));
+        continue;
+      }
       const agentId = 'agentId' in request.work ? request.work.agentId : undefined;
       const key = `${request.projectId}/${agentId ?? ''}`;
       if (agentId && !agents.has(key))
         agents.set(key, await this.agents.resolve(tx, request.projectId, agentId));
-      if (agentId && !agents.get(key)) {
+      const agent = agents.get(key);
+      if (agentId && !agent) {
         const message = await this.agents.describeUnknown(tx, request.projectId, agentId);
-        withoutAgent.push({
+        endedAtOnce.push({
           runId: request.id,
           outcome: { status: 'failed', failure: { reason: 'agent_not_found', message } },
         });
       }
-      runs.push(toNewRun(request, agents.get(key)));
+      runs.push(toNewRun(request, agent && questionOf(request.work) ? withReadingTools(agent) : agent));
     }
     await this.budgets.addStated(tx, requests);
     await this.cancel(tx, await this.repository.insert(tx, runs));
-    await this.finish(tx, withoutAgent);
+    await this.finish(tx, endedAtOnce);
   }
 
   /** A pending run ends at once. A leased one ends when its runner has stopped it, or its lease runs out. */

@@ -20,8 +20,10 @@ import { Injectable } from '@nestjs/common';
 import { randomUUID } from 'node:crypto';
 import { AgentsService } from '../agents/agents.service';
 import { Matcher } from '../matching/matcher';
+import { attemptAfter } from '../sessions/follow-on-runs';
+import { SessionsRepository } from '../sessions/sessions.repository';
 import { RunLifecycle } from './run-lifecycle';
-import { type RunRow, toRun } from './run-row';
+import { type RunOrder, type RunRow, toRun } from './run-row';
 import { RunsRepository } from './runs.repository';
 
 function workOf({ command, prompt, agent }: Input<'createRun'>): Work {
@@ -37,6 +39,7 @@ export class RunsService {
   constructor(
     private readonly database: Database,
     private readonly repository: RunsRepository,
+    private readonly sessions: SessionsRepository,
     private readonly lifecycle: RunLifecycle,
     private readonly matcher: Matcher,
     private readonly agents: AgentsService,
@@ -98,10 +101,10 @@ export class RunsService {
     events: MusterEvent<'run.wanted' | 'runs.withdrawn' | 'plan.updated'>[],
   ): Promise<void> {
     await this.matcher.matchAfter(tx, async () => {
-      const wanted: RunRequest[] = [];
+      const wanted: RunOrder[] = [];
       for (const { type, data } of events) {
         if (type === 'run.wanted') {
-          wanted.push(data);
+          wanted.push(data.resumes ? await this.inEarlierSession(tx, data, data.resumes.runId) : data);
         } else if (type === 'plan.updated') {
           await this.repository.setPlanHold(tx, data.id, data.status === 'paused', data.version);
         } else {
@@ -111,6 +114,11 @@ export class RunsService {
       }
       if (wanted.length > 0) await this.lifecycle.enqueue(tx, wanted);
     });
+  }
+
+  private async inEarlierSession(tx: Transaction, request: RunRequest, runId: string): Promise<RunOrder> {
+    const earlier = await this.repository.find(tx, request.projectId, runId);
+    return earlier ? attemptAfter(request, await this.sessions.findLatest(tx, earlier.sessionId)) : request;
   }
 
   /** Why a run is pending depends on the fleet as it is now, so it is worked out when read. */

@@ -2,6 +2,8 @@ import {
   type Agent,
   isLocalRepository,
   LIMITS,
+  questionOf,
+  type RunRequest,
   type SpawnRequest,
   SUB_AGENT_DEFAULTS,
 } from '@muster/contracts';
@@ -73,7 +75,12 @@ export function resumingRun(
     ...heritageOf(latest),
     id,
     demands,
-    work: { kind: 'prompt', prompt: promptAfter(latest, prompt), agentId: latest.agentId ?? undefined },
+    work: {
+      kind: 'prompt',
+      prompt: promptAfter(latest, prompt),
+      agentId: latest.agentId ?? undefined,
+      question: questionOf(latest.request.work),
+    },
     timeoutSeconds: timeoutSeconds ?? latest.request.timeoutSeconds,
     budget: latest.request.budget,
     follows: latest.id,
@@ -95,6 +102,13 @@ export function resumingRun(
       runnerId: executorSessionId ? (latest.runnerId ?? lineage?.runnerId) : undefined,
     },
   };
+}
+
+/** A task's next attempt, in the conversation of its last if that can go on. Unlike `resumingRun`, it stays the task's. */
+export function attemptAfter(request: RunRequest, latest: StoredRun): RunOrder {
+  if (resumeObstacle(latest, latest)) return request;
+  const { work, follows, lineage } = resumingRun(request.id, latest, request.resumes?.prompt);
+  return { ...request, work, follows, lineage };
 }
 
 export interface SubAgentOrder {

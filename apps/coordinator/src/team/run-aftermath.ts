@@ -1,3 +1,4 @@
+import { questionOf } from '@muster/contracts';
 import { Outbox, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { AgentsRepository } from '../agents/agents.repository';
@@ -24,7 +25,7 @@ export class RunAftermath {
     const { projectId, agentId, startedAt, status, labels, request } = run;
     const agent = agentId && (await this.repository.markActive(tx, projectId, agentId));
     if (!agent) return;
-    const didWork = startedAt !== null && !request.lineage?.decides;
+    const didWork = startedAt !== null && !request.lineage?.decides && !questionOf(request.work);
     if (didWork && status !== 'cancelled')
       await this.agents.setMemory(tx, projectId, agentId, remember(agent.memory, run));
     // The dispatcher says when a task is over. A paused run may be resumed.

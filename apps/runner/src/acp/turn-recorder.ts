@@ -5,8 +5,8 @@ import type { TurnFacts } from './judge-turn';
 import { applyUpdate, inputOf, resultOf, type ToolCall } from './tool-call';
 import type { TranscriptWriter } from './transcript-writer';
 
-/** More than a summary holds, so that a secret at the summary's edge is still whole when it is masked. */
-const MESSAGE_KEPT = 4 * LIMITS.summary;
+/** Enough for an answer, and so that a secret at a summary's edge is still whole when it is masked. */
+const MESSAGE_KEPT = LIMITS.answer + LIMITS.summary;
 
 const codexStatusSchema = z.object({ codex: z.object({ threadStatus: z.object({ type: z.string() }) }) });
 const tokensSchema = z.object({
@@ -43,6 +43,10 @@ export class TurnRecorder {
       isRetrying: this.isRetrying,
       lastDenial: this.lastDenial,
     };
+  }
+
+  get wholeLastMessage(): string {
+    return this.transcript.secrets.mask(this.message);
   }
 
   record(update: SessionUpdate): void {

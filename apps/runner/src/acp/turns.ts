@@ -55,10 +55,12 @@ export class Turns {
         const stopReason = await this.take(prompt);
         if (context.signal.aborted) return stopReason;
         const hasEnded = stopReason === 'end_turn';
-        const next = await this.steering.next({
-          hasFinished: hasEnded && recorder.facts.hasSpokenLast,
+        const hasFinished = hasEnded && recorder.facts.hasSpokenLast;
+        const news = await this.steering.next({
+          hasFinished,
           canGoOn: hasEnded || stopReason === 'cancelled',
         });
+        const next = news ?? (hasFinished ? this.objection() : undefined);
         if (!next) return stopReason;
         recorder.recordPrompt(next.text);
         prompt = next;
@@ -102,6 +104,12 @@ export class Turns {
     recorder.recordDecision(call, denial);
     if (denial && isVerdict) this.steering.explainDenial(title, denial);
     return outcome;
+  }
+
+  private objection(): Prompt | undefined {
+    const { context, recorder } = this.options;
+    const text = !recorder.facts.hasFlaggedError && context.objectTo?.(recorder.wholeLastMessage);
+    return text ? { text } : undefined;
   }
 
   private async take(prompt: Prompt): Promise<string> {

@@ -1,6 +1,6 @@
 import type { Executor } from '@muster/client/runner';
 import { type Failure, messageOf, type Outcome } from '@muster/contracts';
-import { noteIgnored, reportChanges, writeDiff } from './report-changes';
+import { noteIgnored, reportChanges, withReviewedDiff, writeDiff } from './report-changes';
 import { contextIn, failureOf, note, type Stage, StageFailure, unlessStopped } from './stage';
 import { findStartPoint, isResumed } from './start-point';
 import { describeSubmoduleWork } from './submodules';
@@ -79,7 +79,10 @@ export async function executeStage(stage: Stage, unsaved: UnsavedWork, inner: Ex
     await (suspension ? files.adopt(suspension.record) : files.prepare());
     fate = 'leave for recovery';
     if (start.work && !suspension) await files.restore(start.work);
-    const ended = await runTask(stage, worktree, (inside) => inner({ ...inside, checkpoints: files }));
+    const work = await withReviewedDiff(stage);
+    const ended = await runTask(stage, worktree, (inside) =>
+      inner({ ...inside, assignment: { ...inside.assignment, work }, checkpoints: files }),
+    );
     const record = await files.settled();
     const { base, ref } = record;
     const commit = await unsaved.commit(worktree, record);

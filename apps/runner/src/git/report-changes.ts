@@ -1,4 +1,4 @@
-import { LIMITS, type RunResult } from '@muster/contracts';
+import { fenced, LIMITS, type RunResult, storableText, type Work } from '@muster/contracts';
 import { type Change, listChanges } from '@muster/git';
 import { existsSync } from 'node:fs';
 import { listSome, note, type Stage } from './stage';
@@ -45,9 +45,27 @@ export async function noteIgnored(stage: Stage, worktree: Worktree): Promise<str
   return text;
 }
 
+function diffArguments(base: string, commit: string): string[] {
+  return ['diff-tree', '--patch', '--find-renames', base, commit, '--'];
+}
+
+/** The work, with the change that its question is about added to the prompt. */
+export async function withReviewedDiff({ context, clone }: Stage): Promise<Work> {
+  const { work } = context.assignment;
+  if (work.kind !== 'prompt' || !work.question?.diff) return work;
+  const { from, to } = work.question.diff;
+  const { stdout, isCut } = await clone.git.attempt(diffArguments(from, to), {
+    maxOutput: LIMITS.reviewedDiff,
+  });
+  const rest = isCut ? ['The diff is cut here. Read the changed files for the rest.'] : [];
+  const prompt = [work.prompt, '## The diff', fenced(storableText(stdout)), ...rest].join('\n\n');
+  return { ...work, prompt };
+}
+
 export async function writeDiff(stage: Stage, base: string, commit: string): Promise<void> {
-  const diff = ['diff-tree', '--patch', '--find-renames', base, commit, '--'];
-  const { stdout, isCut } = await stage.clone.git.attempt(diff, { maxOutput: MAX_DIFF });
+  const { stdout, isCut } = await stage.clone.git.attempt(diffArguments(base, commit), {
+    maxOutput: MAX_DIFF,
+  });
   await stage.context.write({ type: 'diff', text: stdout });
   if (isCut) await note(stage, 'The diff is cut here. "muster diff" shows all of it.');
 }

@@ -39,13 +39,13 @@ export async function findStartPoint(stage: Stage): Promise<StartPoint> {
   if (!startFrom) return { base: await fetchHead(stage) };
 
   const saved = await findSaved(stage, startFrom);
+  const goesOn = isResumed(stage) || workspace.amends;
   if (!saved) {
-    if (!isResumed(stage)) throw new StageFailure('git_failed', describeLoss(stage, startFrom));
+    if (!goesOn) throw new StageFailure('git_failed', describeLoss(stage, startFrom));
     await note(stage, `${describeLoss(stage, startFrom)} Starting from the tip of ${workspace.branch}.`);
     return { base: await fetchHead(stage) };
   }
-  if (context.assignment.session?.isSubAgent || !isResumed(stage) || !saved.parent)
-    return { base: startFrom };
+  if (context.assignment.session?.isSubAgent || !goesOn || !saved.parent) return { base: startFrom };
   // The commit of a run that changed nothing, or whose work has landed, is one of the branch.
   const isOnBranch = await clone.git.attempt([
     'merge-base',

@@ -135,6 +135,7 @@ async function execute(
       askPermission: (request, callKey) =>
         context.ask('requestPermission', { ...request, callKey, keepsProcess: false }).catch(denyIfUnfit),
       mailbox: new Mailbox(context, lastMailNumber(history, runId)),
+      objectTo: context.objectTo,
       freeze,
       store: async (message) => {
         await context.ask('appendMessages', { ...writer, projectId, messages: [message] });

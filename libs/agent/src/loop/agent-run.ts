@@ -45,6 +45,8 @@ export interface AgentRun {
   askPermission(request: OperationRequest, callKey: string): Promise<Verdict>;
   /** Each gives the messages that are not in the record yet. `check` may miss one that has only just been sent. */
   mailbox: { check(): Promise<Mail[]>; read(): Promise<Mail[]> };
+  /** What to tell the agent if its last message will not do as an answer. */
+  objectTo?(lastMessage: string): string | undefined;
   /** Nothing starts while the fleet is paused. */
   freeze: { readonly isFrozen: boolean; thawed(): Promise<void> };
   /** Settles once the message is committed. */

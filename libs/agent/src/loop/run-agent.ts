@@ -78,9 +78,15 @@ async function play(run: AgentRun, journal: Journal): Promise<Ending | { status:
           transcript.add({ type: 'note', text: `No summary came. ${error.message}` });
           return move.ending;
         }
-      case 'end':
+      case 'end': {
         if (move.canGoOn && (await takeIn(await run.mailbox.read()))) break;
-        return move.ending;
+        const objection =
+          move.ending.status === 'completed' && run.objectTo?.(lastWords(ofRun(journal.messages, runId)));
+        if (!objection || !move.canGoOn) return move.ending;
+        await say('user', objection, PURPOSES.objection);
+        transcript.add({ type: 'prompt', text: objection });
+        break;
+      }
     }
   }
 }

@@ -16,6 +16,8 @@ export const PURPOSES = {
   timeout: 'timeout',
   /** Lists the calls of the last answer that are sure not to have started. */
   held: 'held-calls',
+  /** Says why the last message will not do as an answer. */
+  objection: 'objection',
   /** Followed by the number of the message that someone sent to the run. */
   mail: 'mail:',
 } as const;

@@ -106,7 +106,8 @@ export function nextMove(conversation: Conversation, { runId, maxSteps, isTimeUp
   const ending = judgeAnswer(run);
   const hasUsedItsSteps = run.filter(isAnswer).length >= (maxSteps ?? Infinity);
   const isCompleted = ending?.status === 'completed';
-  if (ending && !(isCompleted && run.findLastIndex(isMail) > run.findLastIndex(isAnswer)))
+  const lastNews = run.findLastIndex((message) => isMail(message) || message.purpose === PURPOSES.objection);
+  if (ending && !(isCompleted && lastNews > run.findLastIndex(isAnswer)))
     return { kind: 'end', ending, canGoOn: isCompleted && stepsLeft > 1 && !isTimeUp && !hasUsedItsSteps };
 
   if (stepsLeft <= 0) return { kind: 'end', ending: pausedBy(PURPOSES.sessionLimit) };

@@ -47,6 +47,8 @@ export interface RunContext {
   secondsWorked(): number;
   /** Only in a repository. */
   readonly checkpoints?: Checkpoints;
+  /** Only for a question. Given the agent's last message, it says what to tell the agent if that will not do. */
+  objectTo?(lastMessage: string): string | undefined;
   /** The gateway's MCP endpoint, which takes `assignment.session.token`. */
   readonly mcpUrl: string;
   /**

@@ -56,6 +56,8 @@ export const workspaceSchema = z.object({
   commitMessage: z.string(),
   /** A saved commit that the worktree starts from, in place of the branch's tip: for a sub-agent or a resumed run. */
   startFrom: objectIdSchema.optional(),
+  /** `startFrom` is unfinished work to go on with, and the run's commit takes its place. */
+  amends: z.boolean().optional(),
   /** The branch is never made: the worktree starts from `base` as it is now, or from the repository's HEAD. */
   offBranch: z.object({ base: refNameSchema.optional() }).optional(),
   /** No stage follows, so the worktree goes as soon as the work is saved. */

@@ -10,7 +10,7 @@ import {
   uuidSchema,
 } from './common';
 import { publishWorkSchema } from './publish';
-import { questionSchema } from './question';
+import { type Question, questionSchema } from './question';
 import { objectIdSchema, workspaceSchema } from './repository';
 
 export const RUN_STATUSES = [
@@ -49,6 +49,10 @@ export const workSchema = z.discriminatedUnion('kind', [
   publishWorkSchema,
 ]);
 export type Work = z.infer<typeof workSchema>;
+
+export function questionOf(work: Work): Question | undefined {
+  return work.kind === 'prompt' ? work.question : undefined;
+}
 
 export const usageSchema = z.object({
   inputTokens: z.number().optional(),
@@ -181,6 +185,8 @@ export const runRequestSchema = z.object({
   continues: z.boolean().optional(),
   /** The run of the stage before. This one prefers its runner, and takes over its slot. */
   follows: uuidSchema.optional(),
+  /** It goes on with that run's conversation, which is told only `prompt`, if that can be resumed. */
+  resumes: z.object({ runId: uuidSchema, prompt: z.string() }).optional(),
   /** If it completes, its slot is kept a moment for the run that follows. */
   keepsSlot: z.boolean().optional(),
 });
