@@ -1,0 +1,3 @@
+import type { Feature } from '@muster/platform';
+
+export const plannerFeature: Feature = {};
