@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { z } from 'zod';
 import { type ChatMessage, entriesOf, messageSchema } from './chat-messages';
-import { CoderError } from './errors';
+import { CoderError, hasStatus } from './errors';
 import type { CoderHttp } from './http';
 import { statusOfChat } from './status';
 import { orderedTimes, timeSchema } from './times';
@@ -8,6 +9,7 @@ import type { CoderApi, CoderLogEntry, CoderTask, NewCoderTask } from './types';
 
 const PAGE_SIZE = 200;
 const MOST_PAGES = 10;
+const ARCHIVE_ATTEMPTS = 10;
 /** A chat has no name, so one is kept in this label. */
 const NAME_LABEL = 'muster-name';
 
@@ -119,7 +121,7 @@ export class ChatsApi implements CoderApi {
   }
 
   async pause(id: string): Promise<void> {
-    await this.http.send('POST', `${this.path}/${id}/interrupt`);
+    if ((await this.get(id)).status === 'busy') await this.http.send('POST', `${this.path}/${id}/interrupt`);
   }
 
   async resume(id: string): Promise<void> {
@@ -130,7 +132,15 @@ export class ChatsApi implements CoderApi {
     const { status, rawStatus } = await this.get(id);
     if (rawStatus === 'archived') return;
     if (status === 'busy') await this.pause(id);
-    await this.http.send('PATCH', `${this.path}/${id}`, { archived: true });
+    // Coder refuses to archive a chat until its interruption is through.
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return void (await this.http.send('PATCH', `${this.path}/${id}`, { archived: true }));
+      } catch (error) {
+        if (!hasStatus(error, 409) || attempt === ARCHIVE_ATTEMPTS) throw error;
+        await sleep(attempt * 100);
+      }
+    }
   }
 
   private toTask(chat: z.infer<typeof chatSchema>): CoderTask {

@@ -63,7 +63,7 @@ export interface CoderTemplate {
   description: string;
 }
 
-/** Every method throws `CoderError`, and none tries again by itself. */
+/** Every method throws `CoderError`, and none tries again after a failure of Coder or the network. */
 export interface Coder {
   readonly url: string;
   /** Which APIs the server has. */

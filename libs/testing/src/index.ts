@@ -1,3 +1,4 @@
+export * from './coder';
 export * from './eventually';
 export * from './git-host';
 export * from './mcp-servers';
