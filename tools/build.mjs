@@ -1,10 +1,14 @@
 // Bundles the `muster` command. Each lazy import becomes a chunk, so a command loads only what it uses.
 import { transformFile } from '@swc/core';
-import { build } from 'esbuild';
+import { build, transform } from 'esbuild';
 import { existsSync, rmSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { writeBundle } from './write-bundle.mjs';
 
 const root = fileURLToPath(new URL('..', import.meta.url));
+const dist = join(root, 'dist');
+const bundle = join(dist, 'muster.js');
 
 // esbuild drops the decorator metadata from which Nest resolves constructors.
 const decoratorMetadata = {
@@ -30,36 +34,50 @@ const optionalPackages = {
   },
 };
 
-// The first `npx muster` of each user runs `prepare` again, which would pull dist/ from under a running stack.
-if (process.env.npm_command === 'exec' && existsSync(new URL('../dist/muster.mjs', import.meta.url)))
-  process.exit();
+/** esbuild splits only ES modules, and on Node 20 V8's code cache takes only scripts. */
+async function toCommonJs({ path, text }) {
+  const { code, map } = await transform(text, {
+    format: 'cjs',
+    target: 'node20',
+    supported: { 'dynamic-import': false },
+    define: { 'import.meta.url': 'module.url' },
+    sourcemap: true,
+    sourcesContent: false,
+    logLevel: 'error',
+  });
+  return { name: `./${basename(path)}`, code, map };
+}
 
-if (process.argv.includes('--clean'))
-  rmSync(new URL('../dist', import.meta.url), { recursive: true, force: true });
+async function buildCommand() {
+  const { outputFiles } = await build({
+    absWorkingDir: root,
+    entryPoints: ['apps/cli/src/main.ts'],
+    outdir: dist,
+    write: false,
+    bundle: true,
+    splitting: true,
+    keepNames: true,
+    format: 'esm',
+    platform: 'node',
+    target: 'node20',
+    sourcemap: 'inline',
+    sourcesContent: false,
+    logLevel: 'error',
+    // jsonc-parser's default entry requires its parts in a way that no bundler can follow.
+    alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
+    external: ['bufferutil', 'utf-8-validate', 'msgpackr-extract'],
+    plugins: [decoratorMetadata, optionalPackages],
+  });
+  writeBundle(bundle, await Promise.all(outputFiles.map(toCommonJs)));
+}
 
-await build({
-  absWorkingDir: root,
-  entryPoints: { muster: 'apps/cli/src/main.ts' },
-  outdir: 'dist',
-  outExtension: { '.js': '.mjs' },
-  bundle: true,
-  splitting: true,
-  keepNames: true,
-  format: 'esm',
-  platform: 'node',
-  target: 'node20',
-  sourcemap: 'linked',
-  sourcesContent: false,
-  logLevel: 'error',
-  // jsonc-parser's default entry requires its parts in a way that no bundler can follow.
-  alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
-  external: ['bufferutil', 'utf-8-validate', 'msgpackr-extract'],
-  banner: {
-    js: [
-      "import { createRequire as bannerCreateRequire } from 'node:module';",
-      'const require = bannerCreateRequire(import.meta.url);',
-      'const __filename = import.meta.filename, __dirname = import.meta.dirname;',
-    ].join(' '),
-  },
-  plugins: [decoratorMetadata, optionalPackages],
-}).catch(() => process.exit(1));
+// The first `npx muster` of each user runs `prepare` again, and has nothing new to build.
+if (process.env.npm_command === 'exec' && existsSync(bundle)) process.exit();
+
+if (process.argv.includes('--clean')) rmSync(dist, { recursive: true, force: true });
+
+await Promise.all([buildCommand()]).catch((error) => {
+  // esbuild has printed its own errors.
+  if (!error.errors) console.error(error);
+  process.exit(1);
+});
