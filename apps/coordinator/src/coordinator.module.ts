@@ -15,6 +15,7 @@ import { leasesFeature } from './leases/feature';
 import { manifestsFeature } from './manifests/feature';
 import { matchingFeature } from './matching/feature';
 import { messagesFeature } from './messages/feature';
+import { plannerFeature } from './planner/feature';
 import { projectsFeature } from './projects/feature';
 import { runnerAccessFeature } from './runner-access/feature';
 import { runnersFeature } from './runners/feature';
@@ -38,6 +39,7 @@ export const features = [
   manifestsFeature,
   matchingFeature,
   messagesFeature,
+  plannerFeature,
   projectsFeature,
   runnerAccessFeature,
   runnersFeature,

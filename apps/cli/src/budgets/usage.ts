@@ -23,7 +23,7 @@ function startOf(since: string | undefined): string | undefined {
   return new Date(time).toISOString();
 }
 
-function rowOf(
+export function rowOf(
   by: Group,
   { projectId, key, inputTokens, outputTokens, costUsd, knownCostUsd, seconds }: UsageGroup,
 ): string[] {

@@ -74,3 +74,7 @@ export function retry(name: string, flags: TaskFlags): Promise<void> {
 export function depend(name: string, dependsOn: string[], flags: TaskFlags): Promise<void> {
   return change(name, flags, (client, task) => client.addTaskDependency({ ...addressOf(task), dependsOn }));
 }
+
+export function revise(name: string, comment: string, flags: TaskFlags): Promise<void> {
+  return change(name, flags, (client, task) => client.requestChanges({ ...addressOf(task), comment }));
+}

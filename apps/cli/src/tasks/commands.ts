@@ -67,7 +67,7 @@ function addChangeCommands(tasks: Command): void {
   const claimFlag = ['--claim <id>', 'the id that "muster tasks claim" gave'] as const;
 
   onTask(tasks, 'assign', 'Give a task to an agent, which starts on it. Any attempt under way is stopped.')
-    .argument('<agent>')
+    .argument('<agent>', 'its id, or "auto" to let Muster choose')
     .option('--status <status>', 'open keeps it for the agent without starting it')
     .action(async (task: string, agent: string, flags: TaskFlags & { status?: string }) =>
       (await change()).assign(task, agent, flags),
@@ -99,6 +99,11 @@ function addChangeCommands(tasks: Command): void {
   onTask(tasks, 'retry', 'Start a failed, cancelled or attached task again.').action(
     async (task: string, flags: TaskFlags) => (await change()).retry(task, flags),
   );
+  onTask(tasks, 'revise', "Send a task's work back to its agent. A completed task gets a follow-up.")
+    .argument('<comment>', 'what to change')
+    .action(async (task: string, comment: string, flags: TaskFlags) =>
+      (await change()).revise(task, comment, flags),
+    );
   onTask(tasks, 'depend', 'Make a task wait for others of its plan or pool.')
     .argument('<others...>')
     .action(async (task: string, others: string[], flags: TaskFlags) =>
@@ -111,6 +116,11 @@ export function addTaskCommands(program: Command): void {
   addPoolCommands(tasks);
   addChangeCommands(tasks);
 
+  onTask(
+    program,
+    'why',
+    'Explain a task: what blocks it, why this agent, why it was retried, what it cost.',
+  ).action(async (task: string, flags: TaskFlags) => (await import('./why')).why(task, flags));
   onTask(program, 'attach', 'Pause a task and work on it yourself. Leaving hands it back to its checks.')
     .argument('[command...]', 'after "--", a program to run there in place of the conversation or your shell')
     .option('--shell', "open your shell, even if the agent's conversation could be resumed")

@@ -68,6 +68,8 @@ function fieldsOf(task: TaskDetail): Record<string, string | null | undefined> {
     Files: context.relevantFiles.join('\n'),
     Context: context.additionalContext,
     Checks: task.verify.join('\n'),
+    Acceptance: task.acceptance.join('\n'),
+    Agreed: task.agreed,
     Branch: task.branch,
     Run: task.runId && `${shortId(task.runId)}, attempt ${task.attempts}`,
     Result: result?.summary.trim(),

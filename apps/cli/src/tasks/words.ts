@@ -1,4 +1,4 @@
-import type { Task } from '@muster/contracts';
+import { STAGE_DOINGS, type Task } from '@muster/contracts';
 import { oneLine, print, printJson, say } from '../support/output';
 
 /** What a task waits for, or how it ended. */
@@ -9,8 +9,7 @@ export function noteOn({ status, error, waitingFor, claimedBy, stage, dependsOn 
   if (status === 'blocked')
     return dependsOn.length > 0 ? oneLine(`after ${dependsOn.slice(0, 8).join(', ')}`) : '';
   if (status === 'available' && stage) return 'It is queued for a runner.';
-  if (stage === 'verify') return 'Its checks are under way.';
-  return stage === 'merge' ? 'It is being merged.' : '';
+  return stage && stage !== 'execute' ? STAGE_DOINGS[stage] : '';
 }
 
 export function standingOf(task: Task): string {

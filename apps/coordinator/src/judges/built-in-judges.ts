@@ -90,6 +90,7 @@ export function judgeAgent(judge: Judge, projectId: string, model: Model, own: A
     executor: executorOf(definition),
     visibility: 'internal',
     permissions: NO_AUTHORITY.permissions,
+    stopped: false,
     createdBy: null,
     lastActiveAt: never,
     memorySummary: '',

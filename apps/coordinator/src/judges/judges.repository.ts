@@ -18,9 +18,11 @@ export interface AgentRecord {
 
 @Injectable()
 export class JudgesRepository {
-  /** Oldest first. */
+  /** Those that are not stopped, oldest first. */
   listAgents(sql: Sql, projectId: string): Promise<DefinedAgent[]> {
-    return sql.query('SELECT id, definition FROM agents WHERE project_id = $1 ORDER BY seq', [projectId]);
+    return sql.query('SELECT id, definition FROM agents WHERE project_id = $1 AND NOT stopped ORDER BY seq', [
+      projectId,
+    ]);
   }
 
   /** An attempt succeeded if its run completed, no run of it failed, and its task needed no further one. */

@@ -1,5 +1,5 @@
 import { type Agent, headOf, questionOf, type Work } from '@muster/contracts';
-import { Outbox, type Transaction } from '@muster/platform';
+import { type NewEvent, Outbox, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { createHash } from 'node:crypto';
 import { AgentsService } from '../agents/agents.service';
@@ -45,6 +45,12 @@ function toNewRun(request: RunOrder, agent: Agent | undefined): NewRun {
       .update(JSON.stringify([request.projectId, requirements]))
       .digest('base64url'),
   };
+}
+
+function answerEvents({ id: runId, request }: StoredRun, endings: Ending[]): NewEvent[] {
+  const question = questionOf(request.work);
+  const ending = question && !question.judge && endings.find((each) => each.runId === runId);
+  return ending ? [{ type: 'question.answered', data: { runId, outcome: ending.outcome } }] : [];
 }
 
 type FinishListener = (tx: Transaction, runs: StoredRun[]) => Promise<void>;
@@ -129,6 +135,10 @@ export class RunLifecycle {
     if (agentRuns.length === 0) return;
     const ids = agentRuns.map(({ id }) => id);
     const ended = await this.repository.load(tx, ids);
+    await this.outbox.add(
+      tx,
+      ended.flatMap((run) => answerEvents(run, endings)),
+    );
     for (const listener of this.listeners) await listener(tx, ended);
     await this.cancelChildrenOf(tx, ids);
     const parentIds = agentRuns.flatMap(({ parentRunId }) => parentRunId ?? []);

@@ -1,4 +1,5 @@
 import { isFinished } from '@muster/contracts';
+import { followAnswer, followDiscussion, requestChanges } from './answers';
 import { assign, followRetirement, reopen, setAssignee } from './assignment';
 import { attach, handBack } from './attachment';
 import { claim, complete, dropClaim, fail } from './claims';
@@ -8,7 +9,6 @@ import { refusalOf } from './refusals';
 import { revived } from './revived';
 import {
   finish,
-  land,
   only,
   proceed,
   restart,
@@ -56,6 +56,10 @@ export function advance(progress: Progress, event: TaskEvent, world: Surrounding
       return progress.status === 'completed' ? only({ ...progress, verified: true }) : unchanged;
     case 'approval-answered':
       return followAnswer(progress, event, world);
+    case 'discussion-moved':
+      return followDiscussion(progress, event, world);
+    case 'request-changes':
+      return requestChanges(progress, event, world);
     case 'assign':
       return assign(progress, event, world);
     case 'set-assignee':
@@ -106,16 +110,6 @@ function followRun(progress: Progress, event: EventOf<'run-moved'>, world: Surro
     startedAt: progress.startedAt ?? world.now,
     ...(taker && { claimedBy: taker, claimedAt: progress.claimedAt ?? world.now }),
   });
-}
-
-function followAnswer(before: Progress, event: EventOf<'approval-answered'>, world: Surroundings): Step {
-  const { awaitedApproval, cleared } = before;
-  if (awaitedApproval?.id !== event.approvalId) return only(before);
-  const progress: Progress = { ...before, awaitedApproval: null };
-  if (event.denial !== null) return finish({ ...progress, error: event.denial }, 'failed', world);
-  return awaitedApproval.gate === 'merge_task'
-    ? land({ ...progress, cleared: { ...cleared, merge: true } }, world)
-    : proceed({ ...progress, stage: null, round: 0, cleared: { ...cleared, start: true } }, world);
 }
 
 function cancel(progress: Progress, world: Surroundings): Step {

@@ -1,4 +1,4 @@
-import { isFinished } from '@muster/contracts';
+import { AUTO_AGENT, isFinished } from '@muster/contracts';
 import type { Effect, EventOf, Progress } from './progress';
 import { revived } from './revived';
 import { after, only, restart, type Step, type Surroundings } from './steps';
@@ -21,7 +21,7 @@ function startOver(before: Progress, changes: Partial<Progress>, world: Surround
 export function isAssignedAsAsked(progress: Progress, assignee: string | null): boolean {
   const { assignedTo, starts, status, claim, work } = progress;
   if (assignee !== assignedTo || claim) return false;
-  if (assignee === null) return true;
+  if (assignee === null) return !progress.needsAgent;
   return !isFinished(status) && (starts !== 'when-taken' || work !== 'open');
 }
 
@@ -32,18 +32,20 @@ export function setAssignee(progress: Progress, assignee: string | null): Step {
 
 export function assign(
   progress: Progress,
-  { assignee, round }: EventOf<'assign'>,
+  { assignee: named, round }: EventOf<'assign'>,
   world: Surroundings,
 ): Step {
-  if (isAssignedAsAsked(progress, assignee)) return only(progress);
+  if (isAssignedAsAsked(progress, named)) return only(progress);
+  const assignee = named === AUTO_AGENT ? null : named;
   const changes: Partial<Progress> = {
     assignedTo: assignee,
-    starts: assignee ? 'as-assigned' : 'when-taken',
+    needsAgent: named === AUTO_AGENT,
+    starts: named ? 'as-assigned' : 'when-taken',
     round,
     // Otherwise, unassigning leaves the status as it is.
     ...(progress.status === 'claimed' && { status: 'available' }),
   };
-  const staysStopped = assignee === null && isFinished(progress.status);
+  const staysStopped = named === null && isFinished(progress.status);
   return after(
     notices(progress.assignedTo, assignee),
     staysStopped ? only({ ...progress, ...changes }) : startOver(progress, changes, world),

@@ -76,7 +76,10 @@ export class Cascade {
 
   private async carryOut(changes: Change[]): Promise<Happening[]> {
     const prompted = changes.filter(
-      ({ task, effects }) => !task.spec.command && task.progress.stage === 'execute' && effects.length > 0,
+      ({ task, effects }) =>
+        !task.spec.command &&
+        ['execute', 'discuss'].includes(task.progress.stage ?? '') &&
+        effects.length > 0,
     );
     const results = await this.tasks.loadDependencyResults(this.tx, [
       ...new Set(prompted.map(({ task }) => task.id)),

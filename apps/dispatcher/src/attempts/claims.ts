@@ -51,6 +51,7 @@ export function complete(progress: Progress, event: EventOf<'complete'>, world: 
     settledClaimId: claimId ?? null,
     settledAs: event.type,
     completedAt: null,
+    cleared: { ...progress.cleared, review: false },
   };
   return restart(progress, { ...changes, status: 'in-progress', work: 'done' }, world);
 }

@@ -1,9 +1,11 @@
 import type { NewEvent } from '@muster/platform';
 import { isPool, type PlanRecord } from '../plans/plan-record';
 import { settingsOf, type TaskRecord, toTask } from '../tasks/task-record';
-import type { Effect } from './progress';
-import type { DependencyResult } from './prompts';
-import { gateRequestFor, runRequestFor, workspaceKey } from './run-request';
+import type { DependencyResult } from './ancestors';
+import { gateRequestFor } from './gate-request';
+import { type Effect, isJudged } from './progress';
+import { discussionOrderFor, questionRequestFor } from './question-request';
+import { runRequestFor, workspaceKey } from './run-request';
 
 export function taskUpdated(task: TaskRecord): NewEvent {
   const data = toTask(task);
@@ -21,8 +23,23 @@ export function eventsFor(
   const scope = { projectId, planId: isPool(plan) ? undefined : plan.id };
   const eventsOf = (effect: Effect): NewEvent[] => {
     switch (effect.type) {
-      case 'start-run':
-        return [{ type: 'run.wanted', ...scope, data: runRequestFor(effect, plan, task, dependencies) }];
+      case 'start-run': {
+        const { runId, stage } = effect;
+        const data = isJudged(stage)
+          ? questionRequestFor(runId, stage, plan, task)
+          : runRequestFor(effect, stage, plan, task, dependencies);
+        return [{ type: 'run.wanted', ...scope, data }];
+      }
+      case 'start-discussion':
+        return [
+          {
+            type: 'discussion.wanted',
+            ...scope,
+            data: discussionOrderFor(effect.discussionId, plan, task, dependencies),
+          },
+        ];
+      case 'withdraw-discussion':
+        return [{ type: 'discussion.withdrawn', ...scope, data: { id: effect.discussionId } }];
       case 'set-timer': {
         const dueAt = new Date(Date.now() + effect.seconds * 1000).toISOString();
         const data = { timerId: effect.timerId, planId: plan.id, taskId: task.id, dueAt };

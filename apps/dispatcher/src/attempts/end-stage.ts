@@ -1,13 +1,13 @@
-import type { Failure, RunResult } from '@muster/contracts';
-import { backOffSeconds, remedyFor } from './failure-policy';
-import type { EventOf, Progress, RunStage } from './progress';
+import type { RunResult } from '@muster/contracts';
+import { failStage, feedbackOn } from './failures';
+import { endJudgement } from './judgements';
+import { type EventOf, isJudged, type JudgedStage, type Progress, type RunStage } from './progress';
 import {
   after,
   checkWork,
   finish,
   hasChanges,
   land,
-  only,
   proceed,
   releaseWorkspace,
   startStage,
@@ -31,6 +31,7 @@ export function endStage(before: Progress, event: EventOf<'run-finished'>, world
     ...(isWork && { result: outcome.result ?? null, workedAt }),
   };
   if (verdict && 'error' in verdict) return finish({ ...progress, error: verdict.error }, 'failed', world);
+  if (isJudged(stage)) return endJudgement(progress, stage, outcome, world);
   if (outcome.status === 'completed') {
     const result = verdict ? { ...outcome.result, ...verdict } : progress.result;
     return pass({ ...progress, result }, stage, outcome.result, world);
@@ -38,10 +39,20 @@ export function endStage(before: Progress, event: EventOf<'run-finished'>, world
   if (outcome.status === 'cancelled' || progress.isCancelling) return finish(progress, 'cancelled', world);
   // An agent that is stopped by a limit says what is done and what remains, which the next attempt should know.
   const output = outcome.status === 'paused' ? outcome.result?.summary : undefined;
-  return fail(progress, stage, { ...outcome.failure, output: outcome.failure.output ?? output }, world);
+  const feedback = feedbackOn(progress, stage, {
+    ...outcome.failure,
+    output: outcome.failure.output ?? output,
+  });
+  const paused = outcome.status === 'paused' && { runId: event.runId, agentId: progress.assignedTo };
+  return failStage(progress, { ...feedback, ...(paused && { paused }) }, world);
 }
 
-function pass(before: Progress, stage: RunStage, result: RunResult, world: Surroundings): Step {
+function pass(
+  before: Progress,
+  stage: Exclude<RunStage, JudgedStage>,
+  result: RunResult,
+  world: Surroundings,
+): Step {
   const { stages } = world.rules;
   const progress: Progress = { ...before, used: { ...before.used, repeats: 0 } };
   switch (stage) {
@@ -74,65 +85,4 @@ function awaitLateDependencies(progress: Progress, world: Surroundings): Step {
     releaseWorkspace(progress),
     proceed({ ...progress, result, stage: null, work: 'overtaken' }, world),
   );
-}
-
-function fail(before: Progress, stage: RunStage, failure: Failure, world: Surroundings): Step {
-  const { used } = before;
-  const remedy = remedyFor(stage, failure.reason, used, world.rules);
-  if (remedy === 'repeat-stage') {
-    return wait({ ...before, used: { ...used, repeats: used.repeats + 1 } }, used.repeats, failure, world);
-  }
-
-  const { commit, baseCommit } = before.result ?? {};
-  const feedback = { stage, failure, ...(commit !== baseCommit && { commit }) };
-  const progress: Progress = { ...before, feedback, error: failure.message, work: 'open' };
-  // Another attempt would start over, without what the person did.
-  if (before.work === 'done-by-hand') return finish(progress, 'failed', world);
-  const ended = releaseWorkspace(progress);
-  switch (remedy) {
-    case 'send-back':
-      // It keeps its turn, so nothing can land under it a second time.
-      return after(
-        ended,
-        proceed({ ...progress, stage: null, used: { ...used, sendBacks: used.sendBacks + 1 } }, world),
-      );
-    case 'repair': {
-      const repairs = used.repairs + 1;
-      const blocked: Progress = {
-        ...progress,
-        status: 'blocked',
-        stage: null,
-        waitingFor: null,
-        used: { ...used, repairs },
-      };
-      return after([...ended, { type: 'add-repair', failure }], only(blocked));
-    }
-    case 'retry': {
-      const available: Progress = {
-        ...progress,
-        status: statusWhileQueued(progress),
-        stage: null,
-        turn: null,
-      };
-      return after(
-        ended,
-        wait({ ...available, used: { ...used, retries: used.retries + 1 } }, used.retries, failure, world),
-      );
-    }
-    case 'give-up':
-      return finish(progress, 'failed', world);
-  }
-}
-
-function wait(progress: Progress, timesSoFar: number, failure: Failure, world: Surroundings): Step {
-  const timerId = world.newId();
-  const seconds = backOffSeconds(timesSoFar);
-  return {
-    progress: {
-      ...progress,
-      awaitedTimerId: timerId,
-      waitingFor: `Trying again in ${seconds} s: ${failure.message}`,
-    },
-    effects: [{ type: 'set-timer', timerId, seconds }],
-  };
 }

@@ -10,6 +10,7 @@ export const FOLLOWED_EVENTS = [
   'run.finished',
   'timer.fired',
   'approval.answered',
+  'discussion.updated',
 ] as const;
 export type FollowedEvent = MusterEvent<(typeof FOLLOWED_EVENTS)[number]>;
 
@@ -48,8 +49,20 @@ export function addressed(followed: FollowedEvent): AddressedEvent[] {
         LIMITS.summary,
       );
       const denial = status === 'approved' ? null : denied;
-      const event: TaskEvent = { type: 'approval-answered', approvalId: id, denial };
+      const event: TaskEvent = {
+        type: 'approval-answered',
+        approvalId: id,
+        denial,
+        note: reason ?? undefined,
+      };
       return [{ planId: planId ?? poolIdOf(projectId), taskId, event }];
+    }
+    case 'discussion.updated': {
+      const { id: discussionId, projectId, labels, version, status, waitingFor, decision } = followed.data;
+      if (!labels) return [];
+      const end = status === 'cancelled' ? status : (decision ?? undefined);
+      const event: TaskEvent = { type: 'discussion-moved', discussionId, version, waitingFor, end };
+      return [{ planId: labels.planId ?? poolIdOf(projectId), taskId: labels.taskId, event }];
     }
     default: {
       const { labels } = followed.data;

@@ -1,15 +1,24 @@
 import type {
   Demands,
+  DiscussionDecision,
   EventData,
   Failure,
   FinalOutcome,
   RunResult,
   Stage,
+  PlanTask,
   Task,
+  TaskDecision,
   TaskGate,
 } from '@muster/contracts';
 
-export type RunStage = Exclude<Stage, 'approval'>;
+export type RunStage = Exclude<Stage, 'approval' | 'discuss'>;
+/** A run in which a judge answers a question. */
+export type JudgedStage = Extract<Stage, 'select' | 'review' | 'triage'>;
+
+export function isJudged(stage: Stage): stage is JudgedStage {
+  return stage === 'select' || stage === 'review' || stage === 'triage';
+}
 
 /** Where a task stands. `advance` is the only thing that changes it. */
 export interface Progress extends Pick<
@@ -48,10 +57,17 @@ export interface Progress extends Pick<
   awaitedApproval: { id: string; gate: TaskGate['operation'] } | null;
   /** It has gained a dependency since its worktree was cut. Its checks are to see that work too. */
   hasLateDependency?: boolean;
-  /** The gates that a person has opened: for this assignee, and for this attempt's work. */
-  cleared: { start: boolean; merge: boolean };
+  /** The gates that have been opened: for this assignee, and for this attempt's work. */
+  cleared: { start: boolean; merge: boolean; review?: boolean };
   /** Each way of going round again has its own bound. `repeats` counts for the current stage. */
-  used: { retries: number; sendBacks: number; repairs: number; repeats: number };
+  used: {
+    retries: number;
+    sendBacks: number;
+    repairs: number;
+    repeats: number;
+    rejections?: number;
+    triages?: number;
+  };
   /** The run that is awaited, and the version of the last event seen of it. Any other run's events are stale. */
   awaitedRun: { id: string; version: number } | null;
   awaitedTimerId: string | null;
@@ -64,6 +80,13 @@ export interface Progress extends Pick<
   workedAt: { demands: Demands; place?: EventData<'run.finished'>['place'] } | null;
   /** What went wrong last time, for the next attempt. */
   feedback: Feedback | null;
+  decisions?: TaskDecision[];
+  /** The selector is to choose its agent, which is none of `failedAgents`. */
+  needsAgent?: boolean;
+  /** Agents from which triage has taken it. */
+  failedAgents?: string[];
+  /** `agreed` is what it decided. */
+  discussion?: { id: string; version: number; agreed?: string };
 }
 
 export interface Feedback {
@@ -71,6 +94,12 @@ export interface Feedback {
   failure: Failure;
   /** Holds what the attempt did. */
   commit?: string;
+  /** From triage, or from a person. */
+  advice?: string;
+  /** The next attempt starts from `commit`. */
+  keepsWork?: boolean;
+  /** The run that a limit stopped. With `keepsWork`, the next attempt of the same agent goes on in its session. */
+  paused?: { runId: string; agentId: string | null };
 }
 
 /** The fixed facts about a task that decide its way. */
@@ -80,6 +109,12 @@ export interface Rules {
   approval?: 'before' | 'before-merge' | 'none';
   /** For a checkpoint: how many repair tasks it may start. */
   repairs: number;
+  /** A task with a command has no agent. */
+  command?: string;
+  /** With acceptance criteria: how many rejections fail it. */
+  reviews?: number;
+  triage?: boolean;
+  discuss?: PlanTask['discuss'];
 }
 
 /** What a person or an agent asks of a task. It can be refused. */
@@ -94,6 +129,7 @@ export type TaskRequest =
   | { type: 'fail'; claimId?: string; error: string; overrules?: boolean }
   | { type: 'attach' }
   | { type: 'hand-back'; work: Partial<RunResult> }
+  | { type: 'request-changes'; comment: string }
   | { type: 'cancel' }
   | { type: 'retry' };
 
@@ -110,7 +146,14 @@ export type TaskEvent =
       runnerId?: string;
     }
   | { type: 'claimant-ended'; runId: string }
-  | { type: 'approval-answered'; approvalId: string; denial: string | null }
+  | { type: 'approval-answered'; approvalId: string; denial: string | null; note?: string }
+  | {
+      type: 'discussion-moved';
+      discussionId: string;
+      version: number;
+      waitingFor: string | null;
+      end?: DiscussionDecision | 'cancelled';
+    }
   | { type: 'assignee-retired'; agentId: string; heirId: string | null }
   | {
       type: 'run-finished';
@@ -132,6 +175,8 @@ export type Effect =
   | { type: 'release-workspace'; attempt: number }
   | { type: 'ask-approval'; approvalId: string; gate: TaskGate['operation'] }
   | { type: 'withdraw-approval'; approvalId: string }
+  | { type: 'start-discussion'; discussionId: string }
+  | { type: 'withdraw-discussion'; discussionId: string }
   | { type: 'tell-agent'; agentId: string; action: EventData<'task.assigned'>['action'] }
   | { type: 'add-repair'; failure: Failure };
 

@@ -1,53 +1,45 @@
-import { type Failure, fenced, LIMITS, tailOf } from '@muster/contracts';
+import { type Failure, fenced, type Stage } from '@muster/contracts';
+import { ancestorsSection, type DependencyResult } from './ancestors';
 import type { Feedback } from './progress';
-
-export const MAX_DEPENDENCIES_TOLD = 100;
-
-export interface DependencyResult {
-  key: string;
-  title: string;
-  summary: string;
-  files: string[];
-}
-
-const MAX_FILES_TOLD = 20;
 
 export function failureText({ message, output }: Failure): string {
   return output ? `${message}\n${output}` : message;
 }
 
-function dependenciesSection(dependencies: DependencyResult[]): string[] {
-  if (dependencies.length === 0) return [];
-  const told = dependencies.slice(0, MAX_DEPENDENCIES_TOLD);
-  const share = Math.floor(LIMITS.dependencyContext / told.length);
+export function bullets(items: string[]): string {
+  return items.map((item) => `- ${item}`).join('\n');
+}
+
+function adviceSection({ advice }: Feedback): string[] {
+  return advice ? ['## Advice for this attempt', advice] : [];
+}
+
+function feedbackSection(feedback: Feedback, hasRepository: boolean): string[] {
+  const { stage, failure, commit, keepsWork } = feedback;
+  const headings: Partial<Record<Stage, string>> = {
+    merge: '## Your earlier work did not fit with what others have merged since',
+    review: '## The last attempt was sent back',
+  };
+  const saved = commit ? ` They were saved as commit ${commit}; try \`git show ${commit}\`.` : '';
+  const standing =
+    hasRepository && !keepsWork
+      ? `You start again from the newest merged work, without the changes of that attempt.${saved}`
+      : 'Whatever that attempt changed is still in the working folder.';
   return [
-    '## Results of the tasks that this one depends on',
-    ...told.map(({ key, title, summary, files }) => {
-      const more = files.length > MAX_FILES_TOLD ? ', …' : '';
-      const changed =
-        files.length > 0 ? `Files changed: ${files.slice(0, MAX_FILES_TOLD).join(', ')}${more}` : '';
-      const report = tailOf(
-        [summary, changed].filter(Boolean).join('\n') || 'Completed, with no output.',
-        share,
-      );
-      return `### ${title === key ? key : `${key}: ${title}`}\n${fenced(report)}`;
-    }),
-    ...(dependencies.length > told.length ? ['Further dependencies are completed too, and not shown.'] : []),
+    headings[stage] ?? '## The last attempt failed',
+    fenced(failureText(failure)),
+    standing,
+    ...adviceSection(feedback),
   ];
 }
 
-function feedbackSection({ stage, failure, commit }: Feedback, hasRepository: boolean): string[] {
-  const isSentBack = stage === 'merge';
-  const standing = hasRepository
-    ? 'You start again from the newest merged work, without the changes of that attempt.'
-    : 'Whatever that attempt changed is still in the working folder.';
+/** For an agent that goes on in its own conversation. */
+export function resumePrompt(feedback: Feedback): string {
   return [
-    isSentBack
-      ? '## Your earlier work did not fit with what others have merged since'
-      : '## The last attempt failed',
-    fenced(failureText(failure)),
-    commit ? `${standing} They were saved as commit ${commit}; try \`git show ${commit}\`.` : standing,
-  ];
+    `You were stopped: ${feedback.failure.message}`,
+    'Go on from there, and finish the task.',
+    ...adviceSection(feedback),
+  ].join('\n\n');
 }
 
 /** What is said of a task that was added by itself, and not in a plan file. */
@@ -74,31 +66,41 @@ function briefSection({
 
 type TaskBrief = Brief & { id: string; title: string };
 
-export interface PromptParts {
+export interface Statement {
   prompt: string | undefined;
   brief?: TaskBrief;
   checks: string[];
+  acceptance?: string[];
+  /** What its discussion decided. */
+  agreed?: string;
+}
+
+export function statementSections(
+  { prompt, brief, checks, acceptance = [], agreed }: Statement,
+  context: string[] = [],
+): string[] {
+  return [
+    prompt ?? 'Carry out this task. When it is done, end your turn with a summary of what you did.',
+    ...(brief ? briefSection(brief) : []),
+    ...context,
+    ...(agreed ? ['## The approach that the team has agreed on', fenced(agreed)] : []),
+    ...(checks.length > 0
+      ? ['## The work is accepted when each of these commands exits 0', fenced(checks.join('\n'))]
+      : []),
+    ...(acceptance.length > 0 ? ['## A reviewer will hold it to these criteria', bullets(acceptance)] : []),
+  ];
+}
+
+interface PromptParts extends Statement {
   dependencies: DependencyResult[];
   feedback: Feedback | null;
   hasRepository: boolean;
 }
 
 /** The task's own prompt, followed by what the agent should know besides. */
-export function composePrompt({
-  prompt,
-  brief,
-  checks,
-  dependencies,
-  feedback,
-  hasRepository,
-}: PromptParts): string {
+export function composePrompt({ dependencies, feedback, hasRepository, ...statement }: PromptParts): string {
   return [
-    prompt ?? 'Carry out this task. When it is done, end your turn with a summary of what you did.',
-    ...(brief ? briefSection(brief) : []),
-    ...dependenciesSection(dependencies),
-    ...(checks.length > 0
-      ? ['## The work is accepted when each of these commands exits 0', fenced(checks.join('\n'))]
-      : []),
+    ...statementSections(statement, ancestorsSection(dependencies)),
     ...(feedback ? feedbackSection(feedback, hasRepository) : []),
   ].join('\n\n');
 }

@@ -33,6 +33,12 @@ export function refusalOf(progress: Progress, event: TaskEvent, facts: Facts): s
     case 'hand-back':
       if (!progress.isAttached) return 'is not attached, so there is nothing to hand back.';
       return progress.awaitedRun ? 'is still being stopped. Try again in a moment.' : undefined;
+    case 'request-changes':
+      if (facts.rules.command !== undefined) return 'runs a command, so there is no agent to ask.';
+      if (progress.stage === 'execute') return 'is being worked on. Send its agent a message instead.';
+      return progress.result && !progress.claim
+        ? whyNotTakenAway(progress, facts)
+        : 'has no work to change yet.';
     case 'cancel':
     case 'retry':
       return isCompleted ? 'is completed.' : undefined;

@@ -4,5 +4,6 @@ import { initialProgress, type Progress } from './progress';
 export function revived(progress: Progress): Progress {
   const { attempts, feedback, runId, stageRunId, awaitedRun, assignedTo, starts, round } = progress;
   const kept = { attempts, feedback, runId, stageRunId, awaitedRun, assignedTo, starts, round };
-  return { ...initialProgress(null), ...kept };
+  const { decisions, discussion, needsAgent } = progress;
+  return { ...initialProgress(null), ...kept, decisions, discussion, needsAgent: needsAgent && !assignedTo };
 }

@@ -4,17 +4,17 @@ import {
   type RunLabels,
   type RunRequest,
   savedWorkPrefix,
-  type TaskGate,
-  headOf,
-  LIMITS,
   type Work,
   type Workspace,
 } from '@muster/contracts';
 import { isPool, type PlanRecord } from '../plans/plan-record';
 import { defaultKeyOf, settingsOf, type TaskRecord } from '../tasks/task-record';
-import type { Effect, RunStage } from './progress';
+import type { Effect, JudgedStage, RunStage } from './progress';
 import { workStageOf } from './steps';
-import { composePrompt, type DependencyResult, failureText } from './prompts';
+import type { DependencyResult } from './ancestors';
+import { composePrompt, failureText, resumePrompt, type Statement } from './prompts';
+
+type WorkStage = Exclude<RunStage, JudgedStage>;
 
 export function workspaceKey(taskId: string, attempt: number): string {
   return `${taskId}-${attempt}`;
@@ -40,7 +40,23 @@ export function workspaceOf(plan: PlanRecord, task: TaskRecord): Workspace | und
   };
 }
 
-function workOf(stage: RunStage, plan: PlanRecord, task: TaskRecord, dependencies: DependencyResult[]): Work {
+/** What a task asks for, as its agent and its judges are told. */
+export function statementOf({ id, spec, outline, progress }: TaskRecord): Statement {
+  return {
+    prompt: spec.prompt,
+    brief: spec.brief && { ...spec.brief, id, title: outline.title },
+    checks: spec.verify,
+    acceptance: spec.acceptance,
+    agreed: progress.discussion?.agreed,
+  };
+}
+
+function workOf(
+  stage: WorkStage,
+  plan: PlanRecord,
+  task: TaskRecord,
+  dependencies: DependencyResult[],
+): Work {
   const { spec, progress } = task;
   const { repository } = settingsOf(plan, task);
   const commit = task.kind === 'checkpoint' ? undefined : progress.result?.commit;
@@ -53,98 +69,81 @@ function workOf(stage: RunStage, plan: PlanRecord, task: TaskRecord, dependencie
       return { kind: 'merge', commands: spec.verify, commit: commit as string };
     case 'execute': {
       if (spec.command !== undefined) return { kind: 'command', command: spec.command };
-      const brief = spec.brief && { ...spec.brief, id: task.id, title: task.outline.title };
-      const parts = {
-        prompt: spec.prompt,
-        brief,
-        checks: spec.verify,
+      const prompt = composePrompt({
+        ...statementOf(task),
         dependencies,
         feedback: progress.feedback,
-      };
-      const prompt = composePrompt({ ...parts, hasRepository: repository !== undefined });
+        hasRepository: repository !== undefined,
+      });
       return { kind: 'prompt', prompt, agentId: progress.assignedTo ?? undefined };
     }
   }
 }
 
-function labelsOf(plan: PlanRecord, { id, key, progress }: TaskRecord): RunLabels {
+export function labelsOf(plan: PlanRecord, { id, key, progress }: TaskRecord): RunLabels {
   return { planId: isPool(plan) ? undefined : plan.id, taskId: id, taskKey: key, attempt: progress.attempts };
 }
 
-/** What a person is shown, and so what their approval covers. */
-export function gateRequestFor(
-  { approvalId, gate }: Extract<Effect, { type: 'ask-approval' }>,
-  plan: PlanRecord,
-  task: TaskRecord,
-): TaskGate {
+/** What every run of a task has. */
+export function commonToRuns(plan: PlanRecord, task: TaskRecord): Omit<RunRequest, 'id' | 'work'> {
   const { spec, progress, outline } = task;
-  const { summary, commit, baseCommit, filesCreated, filesModified, filesDeleted } = progress.result ?? {};
-  const branch = settingsOf(plan, task).repository?.branch;
-  const subject = `"${headOf(outline.title, 120)}"`;
-  const chain =
-    progress.round > LIMITS.rounds ? `, after ${progress.round} rounds of agents setting agents to work` : '';
-  const shown =
-    gate === 'start_task'
-      ? {
-          summary: `Start ${subject}${chain}`,
-          parameters: { command: spec.command, prompt: spec.prompt, ...spec.brief, verify: spec.verify },
-        }
-      : {
-          summary: commit ? `Merge ${subject} (${commit.slice(0, 8)}) into ${branch}` : `Accept ${subject}`,
-          parameters: { commit, baseCommit, branch, filesCreated, filesModified, filesDeleted, summary },
-        };
+  const { repository, origin } = settingsOf(plan, task);
+  // Without a repository the work lies in one folder of one machine, and its checks must go there.
+  const place = repository ? undefined : progress.workedAt?.place;
+  const repositoryHost = repository && isLocalRepository(repository.url) ? origin?.hostname : undefined;
   return {
-    id: approvalId,
     projectId: plan.projectId,
-    labels: labelsOf(plan, task),
-    agentId: progress.assignedTo ?? undefined,
-    operation: gate,
+    priority: outline.priority,
     urgency: outline.urgency,
-    ...shown,
+    round: progress.round,
+    demands: mergeDemands(spec.demands, { hostname: place?.hostname ?? repositoryHost }),
+    labels: labelsOf(plan, task),
+    origin: origin && { hostname: origin.hostname, directory: origin.directory },
+    directory: place?.directory,
   };
 }
 
-/** What to ask of the coordinator for one stage of an attempt. */
+export function payersOf(
+  { settings }: PlanRecord,
+  { spec }: TaskRecord,
+): Pick<RunRequest, 'budget' | 'payerPlanId' | 'planBudget'> {
+  return { budget: spec.budget, payerPlanId: spec.payerPlanId, planBudget: settings.budget };
+}
+
+/** What to ask of the coordinator for a stage of an attempt that no judge carries out. */
 export function runRequestFor(
-  { runId, stage, follows }: Extract<Effect, { type: 'start-run' }>,
+  { runId, follows }: Extract<Effect, { type: 'start-run' }>,
+  stage: WorkStage,
   plan: PlanRecord,
   task: TaskRecord,
   dependencies: DependencyResult[],
 ): RunRequest {
   const { spec, progress } = task;
-  const { repository, origin, checks = [] } = settingsOf(plan, task);
-  // Without a repository the work lies in one folder of one machine, and its checks must go there.
-  const place = repository ? undefined : progress.workedAt?.place;
-  const repositoryHost = repository && isLocalRepository(repository.url) ? origin?.hostname : undefined;
+  const { checks = [] } = settingsOf(plan, task);
+  const common = commonToRuns(plan, task);
   const feedback = stage === 'execute' ? progress.feedback : null;
+  const kept = feedback?.keepsWork ? feedback : undefined;
+  const paused = kept?.paused?.agentId === progress.assignedTo ? kept.paused : undefined;
   const work = workOf(stage, plan, task, dependencies);
+  const workspace = workspaceOf(plan, task);
   const isPastWork = spec.stages.indexOf(stage) > spec.stages.indexOf(workStageOf(spec));
 
   return {
+    ...common,
     id: runId,
-    projectId: plan.projectId,
     work,
     ...(work.kind === 'prompt' && {
+      ...payersOf(plan, task),
       title: task.outline.title,
-      budget: spec.budget,
-      payerPlanId: spec.payerPlanId,
-      planBudget: plan.settings.budget,
+      resumes: kept && paused && { runId: paused.runId, prompt: resumePrompt(kept) },
       allowedCommands: [
         ...new Set([...spec.verify.filter((check) => !spec.agentsChecks?.includes(check)), ...checks]),
       ],
     }),
-    priority: task.outline.priority,
-    urgency: task.outline.urgency,
-    round: progress.round,
-    demands: mergeDemands(progress.workedAt?.demands, spec.demands, {
-      hostname: place?.hostname ?? repositoryHost,
-    }),
+    demands: mergeDemands(progress.workedAt?.demands, common.demands),
     env: feedback ? { ...spec.env, MUSTER_LAST_FAILURE: failureText(feedback.failure) } : spec.env,
     timeoutSeconds: spec.timeoutSeconds,
-    labels: labelsOf(plan, task),
-    origin: origin && { hostname: origin.hostname, directory: origin.directory },
-    directory: place?.directory,
-    workspace: workspaceOf(plan, task),
+    workspace: workspace && kept?.commit ? { ...workspace, startFrom: kept.commit, amends: true } : workspace,
     continues: isPastWork || progress.turn === 'held',
     follows,
     keepsSlot: stage === 'execute' && spec.stages.includes('verify'),

@@ -1,5 +1,5 @@
 import { LIMITS, type TaskGate, type TaskStatus } from '@muster/contracts';
-import type { Effect, Progress, Rules, RunStage } from './progress';
+import { type Effect, isJudged, type Progress, type Rules, type RunStage } from './progress';
 
 export interface Surroundings {
   rules: Rules;
@@ -41,7 +41,11 @@ export function halt(progress: Progress): Step {
   const effects = releaseWorkspace(progress);
   if (awaitedRun && stage) effects.unshift({ type: 'withdraw-run', runId: awaitedRun.id });
   if (awaitedApproval) effects.push({ type: 'withdraw-approval', approvalId: awaitedApproval.id });
+  const discussion = stage === 'discuss' ? undefined : progress.discussion;
+  if (progress.discussion && !discussion)
+    effects.push({ type: 'withdraw-discussion', discussionId: progress.discussion.id });
   const idle = {
+    discussion,
     stage: null,
     awaitedTimerId: null,
     awaitedApproval: null,
@@ -84,9 +88,31 @@ export function proceed(before: Progress, world: Surroundings): Step {
   }
   if (progress.round > LIMITS.rounds || (rules.approval === 'before' && !progress.cleared.start))
     return askApproval({ ...progress, status: statusWhileQueued(progress) }, 'start_task', world);
+  if (rules.discuss && !progress.discussion) return startDiscussion(progress, world);
+  if (progress.needsAgent && rules.command === undefined)
+    return startStage(
+      { ...progress, status: 'in-progress', used: { ...progress.used, repeats: 0 } },
+      'select',
+      world,
+    );
   const fresh = { ...newAttempt(progress), ...unclaimed, status: statusWhileQueued(progress) };
   const [first] = rules.stages;
   return first ? startStage(fresh, first, world) : land({ ...fresh, attempts: progress.attempts }, world);
+}
+
+function startDiscussion(progress: Progress, world: Surroundings): Step {
+  const id = world.newId();
+  return {
+    progress: {
+      ...progress,
+      status: 'in-progress',
+      stage: 'discuss',
+      discussion: { id, version: 0 },
+      waitingFor: null,
+      turn: null,
+    },
+    effects: [{ type: 'start-discussion', discussionId: id }],
+  };
 }
 
 export function newAttempt(progress: Progress): Progress {
@@ -94,7 +120,7 @@ export function newAttempt(progress: Progress): Progress {
     ...progress,
     attempts: progress.attempts + 1,
     used: { ...progress.used, repeats: 0 },
-    cleared: { ...progress.cleared, merge: false },
+    cleared: { ...progress.cleared, merge: false, review: false },
     hasLateDependency: false,
     stageRunId: null,
     verified: false,
@@ -120,8 +146,10 @@ export function checkWork(progress: Progress, world: Surroundings): Step {
 
 /** What follows the checks. With no repository, `before-merge` holds back the task's completion. */
 export function land(progress: Progress, world: Surroundings): Step {
-  const { stages, approval } = world.rules;
+  const { stages, approval, reviews } = world.rules;
   const merges = stages.includes('merge');
+  if (reviews && !progress.cleared.review && progress.work !== 'done-by-hand')
+    return startStage({ ...progress, status: 'in-progress' }, 'review', world);
   if (merges && !hasChanges(progress)) return finish(progress, 'completed', world);
   if (approval === 'before-merge' && !progress.cleared.merge)
     return askApproval({ ...progress, status: 'in-progress' }, 'merge_task', world);
@@ -129,9 +157,9 @@ export function land(progress: Progress, world: Surroundings): Step {
 }
 
 /** A person may take days, so the task gives up its turn in the merge queue. */
-function askApproval(progress: Progress, gate: TaskGate['operation'], world: Surroundings): Step {
+export function askApproval(progress: Progress, gate: TaskGate['operation'], world: Surroundings): Step {
   const id = world.newId();
-  const waitingFor = `A person's approval to ${gate === 'start_task' ? 'start' : 'merge'}. See "muster approvals".`;
+  const waitingFor = `A person's approval to ${gate.replace('_task', '')}. See "muster approvals".`;
   return {
     progress: { ...progress, stage: 'approval', turn: null, awaitedApproval: { id, gate }, waitingFor },
     effects: [{ type: 'ask-approval', approvalId: id, gate }],
@@ -149,7 +177,9 @@ export function startStage(progress: Progress, stage: RunStage, world: Surroundi
     });
   }
   const runId = world.newId();
-  const follows = stage === 'execute' ? null : progress.stageRunId;
+  // A merge is quickest where the work is, and a judge may be anywhere.
+  const before = progress.stage && isJudged(progress.stage) ? progress.runId : progress.stageRunId;
+  const follows = stage === 'execute' || stage === 'select' || stage === 'triage' ? null : before;
   return {
     progress: {
       ...progress,

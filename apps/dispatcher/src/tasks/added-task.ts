@@ -28,6 +28,7 @@ function underRulesOf(plan: PlanRecord, callersTask: TaskRecord | undefined, tas
     ...task,
     verify: [...new Set([...(plan.settings.defaults.verify ?? []), ...(task.verify ?? [])])],
     budget: callersTask?.spec.budget,
+    triage: callersTask?.spec.triage,
     ...(callersTask?.spec.approval === 'before-merge' && { approval: 'before-merge' }),
   };
 }
@@ -68,6 +69,7 @@ export function addedTask(
       ...progress,
       // The plan's default agent may have permissions that the agent which adds the task lacks.
       assignedTo: by || task.assignedTo || task.agent ? null : progress.assignedTo,
+      needsAgent: !by && progress.needsAgent,
       starts: task.command || task.prompt ? 'by-itself' : 'when-taken',
       round: by ? by.round + 1 : 0,
     },

@@ -13,11 +13,16 @@ import { type ShownTask, toTask } from './task-record';
 import { SHOWN } from './tasks.repository';
 
 type DetailRow = ShownTask &
-  Pick<TaskDetail, 'command' | 'prompt' | 'verify' | 'branch'> & { seq: number; brief: Brief | null };
+  Pick<TaskDetail, 'command' | 'prompt' | 'verify' | 'branch'> & {
+    seq: number;
+    brief: Brief | null;
+    acceptance: string[] | null;
+  };
 
-const DETAIL = `seq, ${SHOWN}, spec->'brief' AS brief, spec->'verify' AS verify,
+const DETAIL = `seq, ${SHOWN}, spec->'brief' AS brief, spec->'verify' AS verify, spec->'acceptance' AS acceptance,
   left(spec->>'command', ${TASK_LIMITS.workShown}) AS command, left(spec->>'prompt', ${TASK_LIMITS.workShown}) AS prompt,
   coalesce(spec->'home', (SELECT settings FROM plans WHERE plans.id = plan_id))->'repository'->>'branch' AS branch`;
+const MAX_BLOCKERS = 50;
 const IS_WORK = "kind IN ('task', 'repair')";
 const IS_AVAILABLE = "progress->>'isPooled' = 'true' AND progress->>'assignedTo' IS NULL";
 const MOST_PRESSING_FIRST = `(outline->'priority')::int DESC,
@@ -29,7 +34,8 @@ function toDetail(row: DetailRow): TaskDetail {
   const task = toTask(row);
   const result = task.result && { filesCreated: [], filesModified: [], ...task.result };
   const context = { projectId, projectKnowledge: '', relevantFiles, additionalContext };
-  return { ...task, result, description, command, prompt, verify, branch, context };
+  const judged = { acceptance: row.acceptance ?? [], agreed: row.progress.discussion?.agreed ?? null };
+  return { ...task, result, description, command, prompt, verify, ...judged, branch, context };
 }
 
 /** Tasks as users see them. */
@@ -48,6 +54,16 @@ export class ShownTasksRepository {
       [taskIds, projectId],
     );
     return rows.map(toDetail);
+  }
+
+  async listBlockers(sql: Sql, taskId: string): Promise<Task[]> {
+    const rows = await sql.query<ShownTask>(
+      `SELECT ${SHOWN} FROM tasks
+       WHERE id IN (SELECT dependency_id FROM task_links WHERE task_id = $1) AND status <> 'completed'
+       ORDER BY status = 'blocked', seq LIMIT ${MAX_BLOCKERS}`,
+      [taskId],
+    );
+    return rows.map(toTask);
   }
 
   /** From the first of these plans that has the key. */

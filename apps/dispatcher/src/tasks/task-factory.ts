@@ -1,5 +1,7 @@
 import {
+  AUTO_AGENT,
   DEFAULT_RETRIES,
+  DEFAULT_REVIEWS,
   type Failure,
   HUMAN,
   mergeDemands,
@@ -10,12 +12,22 @@ import {
 } from '@muster/contracts';
 import { taskTitle } from '@muster/plans';
 import { randomUUID } from 'node:crypto';
-import { initialProgress, type RunStage } from '../attempts/progress';
+import { initialProgress, type Progress, type RunStage } from '../attempts/progress';
 import { repairPrompt } from '../attempts/prompts';
 import type { PlanRecord } from '../plans/plan-record';
 import type { TaskRecord, TaskSpec } from './task-record';
 
 export const BRANCH_TASK = 'muster:branch';
+
+/** A task that says what it needs, or who discusses it, does not take the plan's default agent. */
+function staffOf(
+  task: PlanTask,
+  defaultAgent: string | undefined,
+): Pick<Progress, 'assignedTo' | 'needsAgent'> {
+  const implied = (task.scope ?? task.capabilities) ? AUTO_AGENT : defaultAgent;
+  const agent = task.agent ?? (task.discuss ? undefined : implied);
+  return agent === AUTO_AGENT ? { assignedTo: null, needsAgent: true } : { assignedTo: agent ?? null };
+}
 
 function recordOf(plan: PlanRecord, kind: TaskKind, task: PlanTask, own: Partial<TaskSpec>): TaskRecord {
   const { defaults } = plan.settings;
@@ -47,7 +59,7 @@ function recordOf(plan: PlanRecord, kind: TaskKind, task: PlanTask, own: Partial
     unmet: 0,
     progress: {
       ...initialProgress(task.done ? now : null),
-      assignedTo: task.prompt ? (task.agent ?? defaults.agent ?? null) : null,
+      ...(task.prompt && staffOf(task, defaults.agent)),
     },
     version: 1,
     createdAt: now,
@@ -59,6 +71,8 @@ export function executedTask(plan: PlanRecord, task: PlanTask, kind: TaskKind = 
   const { defaults, repository } = plan.settings;
   const { command, prompt } = task;
   const verify = task.verify ?? defaults.verify ?? [];
+  // A plan's criteria are for what its agents were asked to make.
+  const acceptance = task.acceptance ?? (command || kind === 'repair' ? [] : (defaults.acceptance ?? []));
   const stages: RunStage[] = ['execute'];
   if (verify.length > 0) stages.push('verify');
   if (repository) stages.push('merge');
@@ -71,6 +85,13 @@ export function executedTask(plan: PlanRecord, task: PlanTask, kind: TaskKind = 
     timeoutSeconds: task.timeout ?? defaults.timeout,
     budget: task.budget ?? defaults.budget,
     approval: task.approval ?? defaults.approval,
+    triage: task.triage ?? defaults.triage,
+    discuss: task.discuss,
+    ...(acceptance.length > 0 && {
+      acceptance,
+      reviews: task.reviews ?? defaults.reviews ?? DEFAULT_REVIEWS,
+    }),
+    ...(!command && { staffing: { scope: task.scope, capabilities: task.capabilities } }),
   });
 }
 

@@ -1,16 +1,25 @@
-import { type BudgetLimits, type Demands, type Task, type TaskKind, uuidSchema } from '@muster/contracts';
+import {
+  type BudgetLimits,
+  type Demands,
+  type Staffing,
+  type Task,
+  type TaskKind,
+  uuidSchema,
+} from '@muster/contracts';
 import type { Progress, Rules } from '../attempts/progress';
 import type { Brief } from '../attempts/prompts';
 import { type PlanRecord, type PlanSettings, poolIdOf } from '../plans/plan-record';
 
 /** What a task is to do. It never changes, and can be large. */
 export interface TaskSpec extends Rules {
-  command?: string;
   prompt?: string;
   brief?: Brief;
   verify: string[];
   /** Those of `verify` that an agent wrote. Nobody has allowed agents to run them. */
   agentsChecks?: string[];
+  acceptance?: string[];
+  /** What the selector goes by. */
+  staffing?: Pick<Staffing, 'scope' | 'capabilities'>;
   demands: Demands;
   env?: Record<string, string>;
   timeoutSeconds?: number;
@@ -82,6 +91,8 @@ export function toTask(task: ShownTask): Task {
     verified: progress.verified,
     result: progress.result,
     error: progress.error,
+    decisions: progress.decisions ?? [],
+    discussionId: progress.discussion?.id ?? null,
     version,
     createdAt,
     startedAt: progress.startedAt,

@@ -1,5 +1,6 @@
 import {
   type Input,
+  type InternalInput,
   internalOperations,
   operations,
   type Output,
@@ -31,6 +32,11 @@ export class TasksController {
   @Handles(internalOperations.changeTask)
   change(input: ChangeRequest, request: RequestContext): Promise<TaskDetail> {
     return this.tasks.change(input, request);
+  }
+
+  @Handles(internalOperations.readBlockers)
+  async listBlockers({ taskId }: InternalInput<'readBlockers'>): Promise<{ tasks: Task[] }> {
+    return { tasks: await this.shown.listBlockers(this.database, taskId) };
   }
 
   @Handles(internalOperations.readTask)

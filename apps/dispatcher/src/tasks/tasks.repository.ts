@@ -1,7 +1,7 @@
 import { groupBy, HUMAN, type TaskStatus } from '@muster/contracts';
 import type { Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import { type DependencyResult, MAX_DEPENDENCIES_TOLD } from '../attempts/prompts';
+import { type DependencyResult, MAX_ANCESTOR_DEPTH, MAX_ANCESTORS_TOLD } from '../attempts/ancestors';
 import { poolIdOf } from '../plans/plan-record';
 import { isUuid, type TaskRecord } from './task-record';
 
@@ -135,12 +135,20 @@ export class TasksRepository {
     if (taskIds.length === 0) return new Map();
     const rows = await tx.query<DependencyResult & { taskId: string }>(
       `SELECT asked.task_id, results.* FROM unnest($1::uuid[]) AS asked (task_id), LATERAL (
-         SELECT key, outline->>'title' AS title, result->>'summary' AS summary,
-                coalesce(result->'filesCreated', '[]') || coalesce(result->'filesModified', '[]') AS files
-         FROM task_links JOIN tasks ON id = dependency_id, LATERAL (SELECT progress->'result' AS result) AS fields
-         WHERE task_links.task_id = asked.task_id AND kind = 'task' AND result <> 'null' ORDER BY seq LIMIT $2
+         WITH RECURSIVE earlier (id, depth) AS (
+           SELECT dependency_id, 1 FROM task_links WHERE task_links.task_id = asked.task_id
+           UNION
+           SELECT dependency_id, depth + 1 FROM earlier JOIN task_links ON task_links.task_id = earlier.id WHERE depth < $3
+         )
+         SELECT key, outline->>'title' AS title, result->>'summary' AS summary, depth > 1 AS is_distant,
+                progress->'discussion'->>'agreed' AS agreed,
+                coalesce(result->'filesCreated', '[]') || coalesce(result->'filesModified', '[]')
+                  || coalesce(result->'filesDeleted', '[]') AS files
+         FROM (SELECT id, min(depth) AS depth FROM (SELECT * FROM earlier LIMIT 10 * $2) AS walked GROUP BY id) AS nearest
+              JOIN tasks USING (id), LATERAL (SELECT progress->'result' AS result) AS fields
+         WHERE kind = 'task' AND result <> 'null' ORDER BY depth, seq LIMIT $2
        ) AS results`,
-      [taskIds, MAX_DEPENDENCIES_TOLD + 1],
+      [taskIds, MAX_ANCESTORS_TOLD + 1, MAX_ANCESTOR_DEPTH],
     );
     return groupBy(rows, ({ taskId }) => taskId);
   }

@@ -8,6 +8,7 @@ import { isPool, type PlanRecord, poolIdOf, poolOf } from '../plans/plan-record'
 import { PlansRepository } from '../plans/plans.repository';
 import { noSuchPlan } from '../plans/plans.service';
 import type { Addition } from './added-task';
+import { followUpOf } from './follow-up';
 import { LinksRepository } from './links.repository';
 import { ShownTasksRepository } from './shown-tasks.repository';
 import { TaskGraphService } from './task-graph.service';
@@ -82,6 +83,17 @@ export class TasksService {
           'invalid_state',
           `The plan of the task "${task.key}" is paused. Resume it first.`,
         );
+      const { status } = task.progress;
+      if (
+        change.type === 'request-changes' &&
+        status === 'completed' &&
+        task.spec.command === undefined &&
+        task.spec.stages.includes('execute')
+      ) {
+        if (plan.cancelRequested) await this.plans.setCancelRequested(tx, plan.id, false);
+        const [followUpId] = await this.graph.add(tx, plan, followUpOf(plan, task, change.comment));
+        return this.read(projectId, followUpId as string, undefined, tx);
+      }
       if (change.type === 'depend') await this.graph.depend(tx, plan, task, change.dependsOn);
       else await this.ask(tx, { plan, task }, requestsFor(change, by));
       return this.read(projectId, taskId, undefined, tx);

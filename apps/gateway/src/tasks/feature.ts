@@ -3,8 +3,9 @@ import { ClaimTools } from './claim-tools';
 import { GraphTools } from './graph-tools';
 import { TaskPool } from './task-pool';
 import { TasksController } from './tasks.controller';
+import { WhyController } from './why.controller';
 
 export const tasksFeature: Feature = {
-  controllers: [TasksController],
-  providers: [TaskPool, ClaimTools, GraphTools],
+  controllers: [TasksController, WhyController],
+  providers: [ClaimTools, GraphTools, TaskPool],
 };

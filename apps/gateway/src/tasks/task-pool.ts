@@ -1,6 +1,7 @@
 import { Bus, request } from '@muster/bus';
 import {
   ACP_PROFILES,
+  AUTO_AGENT,
   hasErrorCode,
   type Input,
   type InputOf,
@@ -30,7 +31,8 @@ export class TaskPool {
 
   async add(addition: Addition, idempotencyKey: string | undefined): Promise<TaskDetail[]> {
     const { projectId, tasks } = addition;
-    for (const { command, prompt, agent, assignedTo } of tasks) {
+    for (const { command, prompt, agent, assignedTo, discuss } of tasks) {
+      if (command && discuss) throw MusterError.at('discuss', 'A command leaves nothing to discuss.');
       if (command && prompt) throw MusterError.at('prompt', 'A task has a command or a prompt, not both.');
       if (agent && assignedTo && agent !== assignedTo)
         throw MusterError.at('agent', 'It means the same as assignedTo. Give one of them.');
@@ -38,6 +40,8 @@ export class TaskPool {
     const project = await this.project(projectId);
     for (const agentId of new Set(tasks.flatMap(({ assignedTo, agent }) => assignedTo ?? agent ?? [])))
       await this.requireAgent(projectId, agentId, 'assignedTo');
+    for (const agentId of new Set(tasks.flatMap(({ discuss }) => discuss?.agents ?? [])))
+      await this.requireAgent(projectId, agentId, 'discuss');
     const { gitConfig } = project;
     const repository = gitConfig ? { url: gitConfig.url, base: gitConfig.defaultRef } : undefined;
     const input = { ...addition, repository };
@@ -83,7 +87,7 @@ export class TaskPool {
 
   private async requireAgent(projectId: string, agentId: string, path: string): Promise<void> {
     // The coordinator adds an agent for a ready profile when it is first used.
-    if (ACP_PROFILES.some((profile) => profile === agentId)) return;
+    if ([...ACP_PROFILES, AUTO_AGENT].includes(agentId)) return;
     try {
       await request(this.bus, operations.getAgent, { projectId, agentId });
     } catch (error) {

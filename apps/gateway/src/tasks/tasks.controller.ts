@@ -81,6 +81,14 @@ export class TasksController {
     return this.pool.change({ ...address, change: { type: 'retry' } });
   }
 
+  @Handles(operations.requestChanges)
+  requestChanges(
+    { comment, ...address }: Input<'requestChanges'>,
+    { idempotencyKey }: RequestContext,
+  ): Promise<TaskDetail> {
+    return this.pool.change({ ...address, change: { type: 'request-changes', comment } }, idempotencyKey);
+  }
+
   @Handles(operations.addTaskDependency)
   depend({ dependsOn, ...address }: Input<'addTaskDependency'>): Promise<TaskDetail> {
     return this.pool.change({ ...address, change: { type: 'depend', dependsOn } });

@@ -48,6 +48,8 @@ export function inFull(task: TaskDetail): object {
     command: task.command ?? undefined,
     prompt: task.prompt ?? undefined,
     verify: task.verify.map((check) => headOf(check, 500)),
+    acceptance: task.acceptance,
+    agreed: task.agreed ?? undefined,
     relevant_files: task.context.relevantFiles,
     additional_context: task.context.additionalContext,
     depends_on: task.dependsOn.slice(0, 200),
@@ -56,6 +58,12 @@ export function inFull(task: TaskDetail): object {
     claimed_by: task.claimedBy,
     claim_expires_at: task.claimExpiresAt ?? undefined,
     summary: task.result?.summary,
+    files_changed: [task.result?.filesCreated, task.result?.filesModified, task.result?.filesDeleted]
+      .flatMap((files) => files ?? [])
+      .slice(0, 500),
+    decisions: task.decisions.map(
+      ({ kind, outcome, reason }) => `${kind}: ${outcome}. ${headOf(reason, 300)}`,
+    ),
     error: task.error ?? undefined,
   };
 }

@@ -14,7 +14,7 @@ export const discussionEvents = {
     'dispatcher',
   ),
 
-  'discussion.updated': event(discussionSummarySchema, 'history'),
+  'discussion.updated': event(discussionSummarySchema, 'history', 'dispatcher'),
   'discussion.contributed': event(contributionSchema.extend({ discussionId: uuidSchema }), 'history'),
   /** Once each time that it goes to a person. */
   'discussion.deadlocked': event(discussionSummarySchema, 'history'),

@@ -6,7 +6,13 @@ import { objectIdSchema } from './repository';
 import { TASK_TOOLS } from './task-tools';
 
 /** A sub-agent is offered none of these. */
-export const SPAWNING_TOOLS = ['list_available_agents', 'spawn_agents', 'request_operation'] as const;
+export const SPAWNING_TOOLS = [
+  'list_available_agents',
+  'spawn_agents',
+  'request_operation',
+  ...PLANNER_TOOLS,
+  ...DISCUSSION_TOOLS,
+] as const;
 
 /** The tools of the gateway's `/mcp` endpoint, in the order in which it lists them. */
 export const COORDINATION_TOOLS = [
@@ -19,8 +25,6 @@ export const COORDINATION_TOOLS = [
   'answer_approval',
   ...TASK_TOOLS,
   ...KNOWLEDGE_TOOLS,
-  ...PLANNER_TOOLS,
-  ...DISCUSSION_TOOLS,
 ] as const;
 
 /**

@@ -14,7 +14,7 @@ export function isApprovalOpen(status: ApprovalStatus): boolean {
   return status === 'pending' || status === 'escalated';
 }
 
-export const TASK_GATES = ['start_task', 'merge_task'] as const;
+export const TASK_GATES = ['start_task', 'merge_task', 'continue_task'] as const;
 
 export const approvalSchema = z.object({
   id: uuidSchema,
@@ -45,7 +45,7 @@ export const approvalSchema = z.object({
 });
 export type Approval = z.infer<typeof approvalSchema>;
 
-/** A task that waits for a person before it starts, or before it merges. */
+/** A task that waits for a person before it starts, before it merges, or after triage has given up. */
 export const taskGateSchema = z.object({
   id: uuidSchema,
   projectId: slugSchema,

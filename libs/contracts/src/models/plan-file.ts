@@ -17,10 +17,11 @@ import {
   textSchema,
   urgencySchema,
 } from './common';
-import { CONSENSUS_METHODS } from './discussion';
+import { discussionTermsSchema } from './discussion';
 import { branchNameSchema, copyPatternsSchema, refNameSchema, repositoryUrlSchema } from './repository';
 
 export const DEFAULT_RETRIES = { command: 0, prompt: 2 } as const;
+export const DEFAULT_REVIEWS = 3;
 export const DEFAULT_REPAIR_ATTEMPTS = 2;
 
 export const taskKeySchema = z
@@ -47,7 +48,7 @@ const inheritable = {
   triage: z
     .boolean()
     .optional()
-    .describe('A failed prompt is resumed, retried, reassigned or taken to a person.'),
+    .describe('Instead of failing, it is resumed, retried, reassigned or taken to a person.'),
   acceptance: oneOrMany(textSchema(2000), LIMITS.checksPerTask)
     .optional()
     .describe('Criteria by which a reviewer judges the work, after its checks.'),
@@ -80,12 +81,8 @@ export const planTaskSchema = z.strictObject({
   capabilities: oneOrMany(textSchema(200), 20)
     .optional()
     .describe('Without an agent: one with these capabilities is chosen.'),
-  discuss: z
-    .strictObject({
-      agents: z.array(slugSchema).min(2).max(10),
-      decide: z.enum(CONSENSUS_METHODS).optional().describe('Default: majority.'),
-      rounds: z.int().min(1).max(10).optional().describe('Default 3.'),
-    })
+  discuss: discussionTermsSchema
+    .pick({ agents: true, decide: true, rounds: true })
     .optional()
     .describe(
       'These agents agree on an approach first. Without an agent, the one who proposed it does the work.',

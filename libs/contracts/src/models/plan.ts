@@ -21,13 +21,70 @@ export function isFinished(status: TaskStatus | PlanStatus): boolean {
   return status === 'completed' || status === 'failed' || status === 'cancelled';
 }
 
-/** Each is a run, except `approval`, in which the task waits for a person. */
-export const STAGES = ['approval', 'branch', 'execute', 'verify', 'merge'] as const;
+/** Each is a run, except `approval`, in which the task waits for a person, and `discuss`, which is many. */
+export const STAGES = [
+  'approval',
+  'discuss',
+  'select',
+  'branch',
+  'execute',
+  'verify',
+  'review',
+  'merge',
+  'triage',
+] as const;
 export type Stage = (typeof STAGES)[number];
+
+export const STAGE_DOINGS: Record<Stage, string> = {
+  approval: 'It waits for a person.',
+  discuss: 'Its agents are discussing how to do it.',
+  select: 'An agent is being chosen for it.',
+  branch: 'Its branch is being made.',
+  execute: 'It is being worked on.',
+  verify: 'Its checks are under way.',
+  review: 'Its work is being reviewed.',
+  merge: 'It is being merged.',
+  triage: 'It has failed, and triage is deciding what to do.',
+};
 
 /** `branch` makes the plan's branch, `checkpoint` runs the plan's own checks, and `repair` mends a red one. */
 export const TASK_KINDS = ['task', 'repair', 'checkpoint', 'branch'] as const;
 export type TaskKind = (typeof TASK_KINDS)[number];
+
+/** Something that changed a task's way. */
+export const taskDecisionSchema = z.object({
+  at: timestampSchema,
+  kind: z.enum(['discussion', 'selection', 'failure', 'review', 'triage']),
+  attempt: z.number().describe('The latest at the time; 0 before the first.'),
+  outcome: z.string().describe('Such as the agent chosen, "accept", "reject", "retry" or "escalate".'),
+  reason: z.string(),
+  by: z.enum(['rules', 'model', 'discussion', 'person']),
+  runId: uuidSchema.optional(),
+});
+export type TaskDecision = z.infer<typeof taskDecisionSchema>;
+
+const DECIDERS = { rules: 'The rules', model: 'A judge', discussion: 'Its discussion', person: 'A person' };
+
+/** Such as "A judge rejected the work". */
+export function headlineOf({ kind, outcome, by }: TaskDecision): string {
+  const remedies: Record<string, string> = {
+    accept: 'accepted the work',
+    reject: 'rejected the work',
+    skip: 'let it pass unreviewed',
+    retry: 'chose to try again',
+    resume: 'chose to resume it',
+    reassign: 'chose to reassign it',
+    escalate: 'asked for a person',
+    'send-back': 'sent it back',
+    repair: 'added a repair',
+    triage: 'sent it to triage',
+    'give-up': 'gave up',
+  };
+  if (kind === 'failure') return `It failed, and the rules ${remedies[outcome]}`;
+  if (kind === 'discussion')
+    return `Its discussion ended${outcome === 'decided' ? '' : `, and ${outcome} took it up`}`;
+  return `${DECIDERS[by]} ${kind === 'selection' ? `chose ${outcome}` : remedies[outcome]}`;
+}
 
 export const taskSchema = z.object({
   id: uuidSchema,
@@ -61,6 +118,8 @@ export const taskSchema = z.object({
   verified: z.boolean().describe("Whether a check has passed on its work: its own, or the plan's."),
   result: runResultSchema.nullable(),
   error: z.string().nullable(),
+  decisions: z.array(taskDecisionSchema).describe('The latest 30, oldest first.'),
+  discussionId: uuidSchema.nullable(),
   version: z.number().describe('Grows with each change. Of two copies, the higher is the newer.'),
   createdAt: timestampSchema,
   startedAt: timestampSchema.nullable(),

@@ -175,6 +175,8 @@ export const runRequestSchema = z.object({
   budget: budgetLimitsSchema.optional(),
   /** For a run outside a plan that brought it about: that plan's budget counts it. */
   payerPlanId: uuidSchema.optional(),
+  /** For a run that another waits for without being its parent: that run's budget counts it. */
+  payerRunId: uuidSchema.optional(),
   /** What its plan began with. */
   planBudget: budgetLimitsSchema.optional(),
   /** Commands that its agent may run without asking, besides the workspace's set-up: the plan's checks. */

@@ -93,6 +93,8 @@ export const taskDetailSchema = taskSchema.extend({
   command: z.string().nullable().describe('Its start, if it is long.'),
   prompt: z.string().nullable().describe('Its start, if it is long.'),
   verify: z.array(z.string()),
+  acceptance: z.array(z.string()),
+  agreed: z.string().nullable().describe('What its discussion decided.'),
   branch: z.string().nullable().describe('Where its work lands.'),
   context: z.object({
     projectId: slugSchema,

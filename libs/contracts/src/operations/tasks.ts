@@ -147,6 +147,13 @@ export const taskOperations = declareOperations({
     path: `${TASK}/dependencies`,
     input: z.strictObject({ ...address, dependsOn: taskReferencesSchema }),
   },
+  requestChanges: {
+    ...taskAction,
+    summary:
+      "Send a task's work back to its agent. For a completed task, it gives a new task that follows it.",
+    path: `${TASK}/changes`,
+    input: z.strictObject({ ...address, comment: textSchema(LIMITS.summary) }),
+  },
   attachTask: {
     ...taskAction,
     summary:
@@ -196,6 +203,7 @@ const taskChangeSchema = z.discriminatedUnion('type', [
   z.object({ type: z.literal('fail'), claimId, error: z.string() }),
   z.object({ type: z.literal('depend'), dependsOn: z.array(z.string()) }),
   z.object({ type: z.literal('hand-back'), work: runResultSchema.omit({ summary: true }) }),
+  z.object({ type: z.literal('request-changes'), comment: z.string() }),
   z.object({ type: z.literal('cancel') }),
   z.object({ type: z.literal('retry') }),
 ]);
@@ -225,6 +233,12 @@ export const internalTaskOperations = declareOperations({
     service: 'dispatcher',
     input: z.object({ projectId, reference: z.string(), planId: uuidSchema.optional() }),
     output: taskDetailSchema,
+  },
+  readBlockers: {
+    summary: 'Read the first tasks that one waits for, that are not completed.',
+    service: 'dispatcher',
+    input: z.object({ taskId: uuidSchema }),
+    output: z.object({ tasks: z.array(taskSchema) }),
   },
   readTasks: {
     summary: "Read a page of a project's tasks.",

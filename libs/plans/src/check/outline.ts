@@ -12,7 +12,8 @@ export interface TaskOutline {
   id: Mention | undefined;
   dependsOn: Mention[];
   parent: Mention | undefined;
-  agent: Mention | undefined;
+  /** Its own, and those that discuss it. */
+  agents: Mention[];
   done: boolean;
   fields: Record<string, unknown>;
 }
@@ -62,7 +63,14 @@ export function outlineOf(plan: Record<string, unknown>): Outline {
       id: one(fields, path, 'id'),
       dependsOn: mentions(fields.dependsOn, [...path, 'dependsOn']),
       parent: one(fields, path, 'parent'),
-      agent: one(fields, path, 'agent'),
+      agents: [
+        ...mentions(fields.agent, [...path, 'agent']),
+        ...mentions(isRecord(fields.discuss) ? fields.discuss.agents : undefined, [
+          ...path,
+          'discuss',
+          'agents',
+        ]),
+      ],
       done: fields.done === true,
       fields,
     })),
