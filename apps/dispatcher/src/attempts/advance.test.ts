@@ -1,37 +1,7 @@
 import { FAILURE_REASONS, isFinished } from '@muster/contracts';
 import fc from 'fast-check';
-import { advance } from './advance';
 import { MAX_SEND_BACKS } from './failure-policy';
-import { initialProgress } from './progress';
-
-const CHANGED = { summary: 'did it', commit: 'c', baseCommit: 'b' };
-
-function task(overrides = {}) {
-  const rules = { stages: ['execute', 'verify', 'merge'], retries: 0, repairs: 0, ...overrides };
-  let ids = 0;
-  const world = { rules, unmet: 0, now: '2026-01-01T00:00:00.000Z', newId: () => `id-${++ids}` };
-  const self = {
-    progress: initialProgress(null),
-    effects: [],
-    tell(event) {
-      Object.assign(self, advance(self.progress, event, world));
-      return self;
-    },
-    end: (outcome) =>
-      self.tell({
-        type: 'run-finished',
-        runId: self.progress.awaitedRun?.id,
-        outcome,
-        workedAt: { demands: {} },
-      }),
-    pass: (result = CHANGED) => self.end({ status: 'completed', result }),
-    fail: (reason) =>
-      self.end({ status: 'failed', failure: { reason, message: reason, output: 'the output' } }),
-    ring: () => self.tell({ type: 'timer-fired', timerId: self.progress.awaitedTimerId }),
-    grant: () => self.tell({ type: 'turn-granted' }),
-  };
-  return self.tell({ type: 'unblocked' });
-}
+import { CHANGED, task } from './task.fixture';
 
 test('an attempt goes through its stages, and merges only in its turn', () => {
   const it = task().pass().pass();

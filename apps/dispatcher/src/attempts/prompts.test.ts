@@ -26,6 +26,24 @@ test('many large results share a bounded space', () => {
   expect(prompt).toContain('Further dependencies are completed too');
 });
 
+test('earlier tasks are told in brief, with their decisions and files, and leave the room to direct ones', () => {
+  const result = (key, isDistant) => ({
+    key,
+    title: key,
+    summary: `${'x'.repeat(8000)}!`,
+    files: ['a.ts'],
+    agreed: 'Use Redis.',
+    isDistant,
+  });
+  const prompt = composePrompt({
+    ...bare,
+    dependencies: [result('near', false), ...Array.from({ length: 99 }, (_, n) => result(`far${n}`, true))],
+  });
+  expect(prompt).toContain(`### near\n\`\`\`\n${'x'.repeat(8000)}!`);
+  expect(prompt).toMatch(/### far98\n.*x!\nDecided: Use Redis.\nFiles changed: a.ts/s);
+  expect(prompt.length).toBeLessThan(LIMITS.dependencyContext / 2);
+});
+
 test('a task sent back is told of the conflict and of where its work is', () => {
   const feedback = {
     stage: 'merge',
