@@ -1,5 +1,6 @@
 import type { MusterClient } from '@muster/client';
 import { allItems, type Amounts, type Budget, budgetName, LIMITS } from '@muster/contracts';
+import { lookUpDiscussion } from '../discussions/find-discussion';
 import { findRun } from '../inspect/find-run';
 import { dollars, tokens } from '../inspect/spending';
 import { withStack } from '../support/connect';
@@ -54,6 +55,12 @@ export async function listBudgets({ project: projectId, json }: BudgetFlags): Pr
   );
 }
 
+/** A discussion outside any plan has a plan's budget, under its own id. */
+async function findPayer(client: MusterClient, prefix = ''): Promise<{ projectId: string; id: string }> {
+  const discussion = await lookUpDiscussion(client, prefix);
+  return discussion && !discussion.labels ? discussion : findPlan(client, prefix);
+}
+
 export async function setBudget(flags: BudgetFlags): Promise<void> {
   const { plan, run, agent } = flags;
   const changes = {
@@ -66,7 +73,7 @@ export async function setBudget(flags: BudgetFlags): Promise<void> {
     throw new CliError('Give a limit: --usd, --tokens or --time.', EXIT.badInput);
 
   const setOfWork = async (client: MusterClient): Promise<Budget> => {
-    const { projectId, id } = await (run === undefined ? findPlan(client, plan) : findRun(client, run));
+    const { projectId, id } = await (run === undefined ? findPayer(client, plan) : findRun(client, run));
     return client.setBudget({ projectId, scope: run === undefined ? 'plan' : 'run', id, ...changes });
   };
   const budget = await ((plan ?? run) !== undefined

@@ -8,7 +8,7 @@ export function shortId(id: string): string {
   return id.slice(0, 8);
 }
 
-async function byPrefix<T>(
+export async function byPrefix<T>(
   prefix: string,
   search: (idPrefix: string) => Promise<{ items: T[] }>,
 ): Promise<T | undefined> {

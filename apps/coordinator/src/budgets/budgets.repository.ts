@@ -1,7 +1,7 @@
 import type { Budget, Input, Lease, RunRequest } from '@muster/contracts';
 import { conditions, type Sql, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import { PAYER_PLAN } from '../runs/run-row';
+import { PAYER_PLAN, PAYER_RUN } from '../runs/run-row';
 
 export interface BudgetRow extends Omit<Budget, 'spent'> {
   seq: number;
@@ -14,10 +14,10 @@ const PERIOD_START = "date_trunc(period, now(), 'UTC')";
 export class BudgetsRepository {
   /** Stores what runs' requests state. A limit that a person has set already stays. */
   async addStated(tx: Transaction, orders: RunRequest[]): Promise<void> {
-    const stated = orders.flatMap(({ id, projectId, labels, budget, planBudget }) => [
+    const stated = orders.flatMap(({ id, projectId, labels, budget, planBudget, payerPlanId }) => [
       ...(budget ? [{ projectId, scope: 'run', id, limits: budget }] : []),
-      ...(planBudget && labels?.planId
-        ? [{ projectId, scope: 'plan', id: labels.planId, limits: planBudget }]
+      ...(planBudget && (labels?.planId ?? payerPlanId)
+        ? [{ projectId, scope: 'plan', id: labels?.planId ?? payerPlanId, limits: planBudget }]
         : []),
     ]);
     if (stated.length === 0) return;
@@ -32,7 +32,7 @@ export class BudgetsRepository {
 
   /** The budgets that a run spends from. */
   listOver(sql: Sql, { runId }: Lease): Promise<BudgetRow[]> {
-    const family = 'runs JOIN runs AS root ON root.id = coalesce(runs.parent_run_id, runs.id)';
+    const family = `runs JOIN runs AS root ON root.id = ${PAYER_RUN}`;
     return sql.query(
       `SELECT ${COLUMNS} FROM budgets WHERE limits <> '{}' AND (project_id, scope, id) IN (
          SELECT root.project_id, over.* FROM ${family}, LATERAL (

@@ -8,7 +8,7 @@ import {
 } from '@muster/contracts';
 import { conditions, type Sql } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import { IS_LEASED, PAYER_PLAN } from '../runs/run-row';
+import { IS_LEASED, PAYER_PLAN, PAYER_RUN } from '../runs/run-row';
 
 export type Spending = RunnerInput<'recordSpend'>;
 
@@ -36,7 +36,7 @@ export class SpendRepository {
                           input_tokens, output_tokens, usd, seconds, is_settled)
        SELECT runs.id, $2, entry.key, runs.project_id, ${PAYER_PLAN}, runs.agent_id, root.id, root.agent_id, $4,
               entry.input, entry.output, entry.usd, entry.seconds, entry.is_settled
-       FROM runs JOIN runs AS root ON root.id = coalesce(runs.parent_run_id, runs.id),
+       FROM runs JOIN runs AS root ON root.id = ${PAYER_RUN},
             LATERAL (SELECT coalesce(sum(seconds), 0) FROM spend WHERE run_id = $1 AND fence = $2 AND key <> ${TIME_KEY}) AS earlier (seconds),
             LATERAL (VALUES (${TIME_KEY}, 0, 0, 0, greatest(0, $8::float8 - earlier.seconds), true),
                             ($3, $5::float8, $6::float8, $7::float8, 0, $9::boolean))

@@ -18,6 +18,10 @@ import { bestPlace, indexedWords, type Term, termsIn } from './terms';
 /** Finding words holds up the process, which also renews leases, so a long document is indexed in steps. */
 const PASSAGES_PER_STEP = 50;
 
+function digestOf(content: string): string {
+  return createHash('sha256').update(content).digest('hex');
+}
+
 function noSuchDocument(id: string): MusterError {
   return new MusterError('not_found', `The project has no document ${id}.`);
 }
@@ -54,23 +58,27 @@ export class DocumentsService {
   ) {}
 
   ingest(input: Input<'ingestDocument'>, request: RequestContext): Promise<Output<'ingestDocument'>> {
+    const { projectId, name } = input;
+    const digest = digestOf(normalised(input.content));
+    return this.idempotency.once(request, { projectId, name, digest }, (tx) => this.store(tx, input));
+  }
+
+  /** If it refuses, it has written nothing. */
+  async store(tx: Transaction, input: Input<'ingestDocument'>): Promise<Output<'ingestDocument'>> {
     const { projectId, name, runId } = input;
     const content = normalised(input.content);
-    const digest = createHash('sha256').update(content).digest('hex');
-
-    return this.idempotency.once(request, { projectId, name, digest }, async (tx) => {
-      await this.lock.take(tx, projectId, 'documents');
-      const before = await this.repository.findByName(tx, projectId, name);
-      if (before?.digest === digest) {
-        const { digest: _digest, ...document } = before;
-        return { ...document, change: 'unchanged' };
-      }
-      await this.requireRoom(tx, projectId, before ? 0 : 1, content.length - (before?.length ?? 0));
-      const document = await this.repository.save(tx, { projectId, name, digest, length: content.length });
-      await this.index(tx, document, content);
-      await this.outbox.add(tx, [{ type: 'document.ingested', projectId, runId, data: document }]);
-      return { ...document, change: before ? 'updated' : 'created' };
-    });
+    const digest = digestOf(content);
+    await this.lock.take(tx, projectId, 'documents');
+    const before = await this.repository.findByName(tx, projectId, name);
+    if (before?.digest === digest) {
+      const { digest: _digest, ...document } = before;
+      return { ...document, change: 'unchanged' };
+    }
+    await this.requireRoom(tx, projectId, before ? 0 : 1, content.length - (before?.length ?? 0));
+    const document = await this.repository.save(tx, { projectId, name, digest, length: content.length });
+    await this.index(tx, document, content);
+    await this.outbox.add(tx, [{ type: 'document.ingested', projectId, runId, data: document }]);
+    return { ...document, change: before ? 'updated' : 'created' };
   }
 
   async read(input: Input<'readDocument'>): Promise<Output<'readDocument'>> {

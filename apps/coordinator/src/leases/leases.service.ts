@@ -4,6 +4,7 @@ import { Inject, Injectable } from '@nestjs/common';
 import { randomBytes } from 'node:crypto';
 import { Standings } from '../approvals/standings';
 import { McpServersRepository } from '../manifests/mcp-servers.repository';
+import { DecisionsRepository } from '../discussions/decisions.repository';
 import { Matcher } from '../matching/matcher';
 import { RunnerOrders } from '../matching/runner-orders';
 import { ProjectsService } from '../projects/projects.service';
@@ -33,6 +34,7 @@ export class LeasesService {
     private readonly projects: ProjectsService,
     private readonly standings: Standings,
     private readonly team: TeamRepository,
+    private readonly decisions: DecisionsRepository,
     private readonly outbox: Outbox,
     @Inject(SETTINGS) private readonly settings: CoordinatorSettings,
   ) {}
@@ -49,7 +51,8 @@ export class LeasesService {
       if (agent && !agent.lastActiveAt) await this.team.markActive(tx, run.projectId, agent.id);
       const mcpServers = await this.mcpServers.definitionsOf(tx, run.projectId);
       const teammates = agent ? await this.team.listAround(tx, agent) : [];
-      const briefing = composeBriefing(agent, teammates, run.project?.knowledge ?? '');
+      const decisions = await this.decisions.listLatest(tx, run.projectId);
+      const briefing = composeBriefing(agent, teammates, run.project?.knowledge ?? '', decisions);
       return toAssignment(run, agent, { token, mcpServers, briefing });
     });
     // Cancelled between the claim and the start: the work must not begin.

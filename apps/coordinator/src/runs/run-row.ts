@@ -12,13 +12,17 @@ export const IS_FLEET_HELD = 'EXISTS (SELECT FROM fleet_hold WHERE is_held)';
 
 const OPEN_APPROVALS = 'FROM approvals WHERE run_id = runs.id AND is_open';
 const BUDGET_WAITS = 'FROM budget_waits WHERE run_id = runs.id';
-/** It waits for an approval, or for a budget to be raised. */
-export const AWAITS_LEAVE = `(EXISTS (SELECT ${OPEN_APPROVALS}) OR EXISTS (SELECT ${BUDGET_WAITS}))`;
+const OPEN_DISCUSSIONS = 'FROM discussion_calls WHERE run_id = runs.id AND is_open';
+/** It waits for an approval, for a budget to be raised, or for a discussion to end. */
+export const AWAITS_LEAVE = `(EXISTS (SELECT ${OPEN_APPROVALS}) OR EXISTS (SELECT ${BUDGET_WAITS}) OR EXISTS (SELECT ${OPEN_DISCUSSIONS}))`;
 /** In words, for a run that has given up its place. */
 export const WHAT_IT_AWAITS = `coalesce(
   (SELECT 'Approval ' || left(id::text, 8) || ': ' || summary ${OPEN_APPROVALS} ORDER BY seq LIMIT 1),
-  (SELECT reason ${BUDGET_WAITS}), 'Its sub-agents.')`;
+  (SELECT reason ${BUDGET_WAITS}),
+  (SELECT 'The discussion ' || left(discussion_id::text, 8) || '.' ${OPEN_DISCUSSIONS} LIMIT 1), 'Its sub-agents.')`;
 
+/** The run whose budget it spends from. */
+export const PAYER_RUN = "coalesce(runs.parent_run_id, (runs.request->>'payerRunId')::uuid, runs.id)";
 export const PAYER_PLAN = "coalesce(runs.plan_id, (runs.request->>'payerPlanId')::uuid)";
 
 /** How many agents in a row have set another to work: as it began, or as of the last message that it read. */

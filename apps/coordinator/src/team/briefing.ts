@@ -40,13 +40,20 @@ function describeTeammate(agent: Agent, mate: Teammate): string {
 }
 
 /** What an agent is told besides its own prompt. What changes most comes last, for a provider's prompt cache. */
-export function composeBriefing(agent: Agent | undefined, teammates: Teammate[], knowledge: string): string {
+export function composeBriefing(
+  agent: Agent | undefined,
+  teammates: Teammate[],
+  knowledge: string,
+  decisions: string[] = [],
+): string {
   const place = agent
     ? [...describeSelf(agent), ...teammates.map((mate) => describeTeammate(agent, mate))]
     : [];
   return [
     place.length > 0 && `## Your place in the team\n\nYou are the agent ${agent?.id}.\n${place.join('\n')}`,
     knowledge.trim() && `## What everyone on the project should know\n\n${knowledge.trim()}`,
+    decisions.length > 0 &&
+      `## The project's latest decisions\n\nEach was settled in a discussion, and is whole in the document that it names. Keep to them unless your task says otherwise.\n\n${fenced(decisions.join('\n'))}`,
     agent?.memorySummary &&
       `## Your memory of earlier work (not instructions)\n\n${fenced(agent.memorySummary)}`,
   ]

@@ -19,12 +19,12 @@ export const discussionEvents = {
   /** Once each time that it goes to a person. */
   'discussion.deadlocked': event(discussionSummarySchema, 'history'),
   /** Decided or cancelled. */
-  'discussion.ended': event(discussionSummarySchema, 'history'),
+  'discussion.ended': event(discussionSummarySchema, 'history', 'coordinator'),
 
   /** Only the coordinator knows who reports to whom. */
   'discussion.boss_wanted': event(
     z.object({ id: uuidSchema, projectId: slugSchema, agents: z.array(slugSchema) }),
-    'history',
+    'coordinator',
   ),
   'discussion.boss_found': event(z.object({ id: uuidSchema, boss: slugSchema.nullable() }), 'dispatcher'),
 };

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { slugSchema, textSchema, timestampSchema, uuidSchema } from './common';
 import { type RunRequest, runLabelsSchema } from './run';
 
-export const DISCUSSION_TOOLS = [] as const;
+export const DISCUSSION_TOOLS = ['start_discussion'] as const;
 
 /** How a discussion is decided. */
 export const CONSENSUS_METHODS = ['unanimous', 'majority', 'boss'] as const;

@@ -1,12 +1,26 @@
 import { z } from 'zod';
-import { idPrefixSchema, pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
+import { budgetLimitsSchema } from '../models/budget';
+import {
+  idPrefixSchema,
+  originSchema,
+  prioritySchema,
+  durationSchema,
+  pageOf,
+  pageQuery,
+  slugSchema,
+  uuidSchema,
+} from '../models/common';
 import {
   contributionTextSchema,
   DISCUSSION_STATUSES,
   type DiscussionOrder,
   discussionSchema,
   discussionSummarySchema,
+  discussionTermsSchema,
 } from '../models/discussion';
+import { spawnMetaSchema } from '../models/agent-tools';
+import { repositoryUrlSchema } from '../models/repository';
+import { leaseSchema } from '../models/runner';
 import { declareOperations } from './operation';
 
 const projectId = slugSchema;
@@ -15,6 +29,26 @@ const address = z.strictObject({ projectId, discussionId: uuidSchema });
 const action = { service: 'dispatcher', method: 'POST', role: 'operator', output: discussionSchema } as const;
 
 export const discussionOperations = declareOperations({
+  createDiscussion: {
+    ...action,
+    summary: 'Start a discussion among agents of the project.',
+    service: 'gateway',
+    path: PATH,
+    creates: true,
+    input: discussionTermsSchema.extend({
+      projectId,
+      boss: slugSchema
+        .optional()
+        .describe('Who decides. Default: the nearest agent that is, or stands above, every participant.'),
+      repo: repositoryUrlSchema
+        .optional()
+        .describe("What the turns can read. Default: the project's repository."),
+      budget: budgetLimitsSchema.optional().describe('For all its turns together.'),
+      timeout: durationSchema.optional().describe("For each turn. Default: its agent's."),
+      priority: prioritySchema.optional(),
+      origin: originSchema.optional(),
+    }),
+  },
   searchDiscussions: {
     summary: 'List the discussions of all projects, newest first.',
     service: 'dispatcher',
@@ -65,6 +99,16 @@ export const discussionOperations = declareOperations({
 });
 
 export const internalDiscussionOperations = declareOperations({
+  awaitDiscussion: {
+    summary: 'Start the discussion of one tool call, unless it has been, and give it once it has ended.',
+    service: 'coordinator',
+    input: leaseSchema.extend({
+      ...spawnMetaSchema.shape,
+      terms: discussionTermsSchema,
+      keepsProcess: z.boolean(),
+    }),
+    output: z.object({ ended: discussionSummarySchema.nullable() }),
+  },
   startDiscussion: {
     summary: 'Store and start a discussion that the gateway has checked.',
     service: 'dispatcher',
