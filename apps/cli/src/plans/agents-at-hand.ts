@@ -11,9 +11,13 @@ import {
   type Agent,
   type AgentDefinition,
   allItems,
+  AUTO_AGENT,
+  judgeIdOf,
+  JUDGES,
   capabilityFor,
   LIMITS,
   type PlanFile,
+  type ProjectFile,
 } from '@muster/contracts';
 import { musterHome } from '@muster/local-stack';
 import { runnerEnvironment } from '../stack/runner-environment';
@@ -30,8 +34,18 @@ export interface AgentSurroundings {
   yes?: boolean;
 }
 
+class NoCodingAgent extends CliError {}
+
 function thisMachine(): Machine {
   return { env: process.env, home: musterHome() };
+}
+
+/** The selector chooses among the project's agents. With none, a prompt goes where it would without an agent. */
+function hasTeam({ agents = {} }: PlanFile, savedAgents: Agent[]): boolean {
+  return [...savedAgents.map((agent) => [agent.id, agent] as const), ...Object.entries(agents)].some(
+    ([id, { visibility, ephemeral }]) =>
+      visibility !== 'internal' && !ephemeral && !JUDGES.some((judge) => judgeIdOf(judge) === id),
+  );
 }
 
 /** By agent id, with undefined for prompts that name none: what a runner must offer. */
@@ -41,7 +55,12 @@ function capabilitiesNeeded(plan: PlanFile, savedAgents: Agent[]): Map<string | 
     savedAgents.find((agent) => agent.id === id) ?? { profile: ACP_PROFILES.find((name) => name === id) };
   const ids = plan.tasks
     .filter(({ prompt, done }) => prompt && !done)
-    .map(({ agent }) => agent ?? plan.defaults?.agent);
+    .map(
+      ({ agent, scope, capabilities, discuss }) =>
+        agent ?? ((scope ?? capabilities ?? discuss) ? AUTO_AGENT : plan.defaults?.agent),
+    )
+    .filter((id) => id !== AUTO_AGENT || !hasTeam(plan, savedAgents))
+    .map((id) => (id === AUTO_AGENT ? undefined : id));
   return new Map(
     [...new Set(ids)].map((id) => [id, capabilityFor(id === undefined ? undefined : definitionOf(id))]),
   );
@@ -73,7 +92,7 @@ function nobodyLoggedIn(detected: DetectedAgent[]): CliError {
   );
   const state = installed.length > 0 ? 'is logged in' : 'is installed and logged in';
   const message = `The plan has prompts, and no coding agent ${state} on this machine. Nothing was created.`;
-  return new CliError([message, ...hints].join('\n'), EXIT.badInput);
+  return new NoCodingAgent([message, ...hints].join('\n'), EXIT.badInput);
 }
 
 /**
@@ -106,7 +125,8 @@ export async function arrangeAgents(
         agentId === undefined || agentId === local.profile ? 'Prompts go' : `The prompts of "${agentId}" go`;
       say(`${subject} to ${local.title}${local.login ? `, logged in with ${local.login}` : ''}.`);
       if (!local.login) warn([`No login to ${local.title} can be seen. ${local.loginHint}`]);
-      if (agentId === undefined) plan = { ...plan, defaults: { ...plan.defaults, agent: local.profile } };
+      if (agentId === undefined && !plan.defaults?.agent)
+        plan = { ...plan, defaults: { ...plan.defaults, agent: local.profile } };
     } else if (
       capability === 'acp' &&
       !isStackChosen() &&
@@ -118,11 +138,27 @@ export async function arrangeAgents(
         agentId === undefined
           ? 'The prompts need a coding agent'
           : `The agent "${agentId}" needs the executor "${capability}"`;
-      throw new CliError(
+      throw new (agentId === undefined ? NoCodingAgent : CliError)(
         `${subject}, and no runner that is online has it. Nothing was created.`,
         EXIT.badInput,
       );
     }
   }
   return plan;
+}
+
+/** Makes ready the agent whose model the planner will borrow. With no coding agent at all, rules will draft. */
+export async function arrangePlanner(
+  settings: ProjectFile,
+  chosen: string | undefined,
+  surroundings: AgentSurroundings,
+): Promise<void> {
+  const id = judgeIdOf('planner');
+  const own = settings.agents?.[id] ?? surroundings.savedAgents.find((agent) => agent.id === id);
+  const agent = (own?.provider ?? own?.profile) ? id : (chosen ?? settings.defaults?.agent ?? AUTO_AGENT);
+  try {
+    await arrangeAgents({ ...settings, tasks: [{ id, prompt: 'Plan', agent }] }, surroundings);
+  } catch (error) {
+    if (!(error instanceof NoCodingAgent)) throw error;
+  }
 }

@@ -18,6 +18,8 @@ export interface AttendFlags {
   detach?: boolean;
   /** Someone who only watches: a signal in a pipe then leaves the plan alone. */
   isBystander?: boolean;
+  /** Nobody is there to raise the plan's budget, so the command ends when that is reached. */
+  leavesAtBudget?: boolean;
 }
 
 /** Cancels a plan, and waits a while for its runners to report that the processes are gone. */
@@ -44,6 +46,7 @@ async function followUntilSignal(
   client: MusterClient,
   plan: Plan,
   stream: NodeJS.WriteStream,
+  { leavesAtBudget }: AttendFlags,
 ): Promise<Plan | NodeJS.Signals> {
   const interrupted = new AbortController();
   const interrupt = (signal: NodeJS.Signals): void => interrupted.abort(signal);
@@ -51,7 +54,7 @@ async function followUntilSignal(
   for (const signal of STOP_SIGNALS) process.on(signal, interrupt);
   try {
     return (
-      (await followPlan(client, plan, view, interrupted.signal)) ??
+      (await followPlan(client, plan, view, interrupted.signal, leavesAtBudget)) ??
       (interrupted.signal.reason as NodeJS.Signals)
     );
   } finally {
@@ -91,7 +94,7 @@ export async function attend(
   let plan = submitted;
   let isInterrupted = false;
   while (!flags.detach && !isInterrupted) {
-    const ending = await followUntilSignal(client, plan, stream);
+    const ending = await followUntilSignal(client, plan, stream, flags);
     if (typeof ending !== 'string') {
       plan = ending;
       break;
@@ -109,6 +112,11 @@ export async function attend(
   if (isFinished(plan.status)) {
     stream.write(await describeEnding(client, plan, stream));
     await markFinishedWork(plan, origin);
+  } else if (!flags.detach && !isInterrupted) {
+    const id = shortId(plan.id);
+    stream.write(
+      `The plan ${id} is paused at its budget. Raise that with "muster budget set --plan ${id}", then run "muster watch ${id}".\n`,
+    );
   } else {
     detach(plan, stream);
   }

@@ -3,6 +3,7 @@ import {
   ACP_PROFILES,
   type Agent,
   allItems,
+  AUTO_AGENT,
   didYouMean,
   hasErrorCode,
   LIMITS,
@@ -91,7 +92,7 @@ function withSpecFiles(
   return [...(copy ?? []), ...present.map((name) => join(folder, name))];
 }
 
-function checkFlags({ verify = [], repo }: DraftFlags): void {
+export function checkFlags({ verify = [], repo }: DraftFlags): void {
   if (verify.some((command) => command.trim() === ''))
     throw new CliError('--verify needs a command.', EXIT.badInput);
   if (repo?.trim() === '') throw new CliError('--repo needs a path or a URL.', EXIT.badInput);
@@ -147,17 +148,20 @@ export function agentsNeededFromProject({ plan }: Draft): string[] {
   return [...new Set([...named, ...bosses])].filter((id) => !own.has(id));
 }
 
+export function checkAgentFlag(agent: string | undefined, definedAgents: string[]): void {
+  const usable = [...new Set([...definedAgents, ...ACP_PROFILES, AUTO_AGENT])];
+  if (agent === undefined || usable.includes(agent)) return;
+  const advice = didYouMean(agent, usable) || ` Choose from ${usable.join(', ')}.`;
+  throw new CliError(`--agent: there is no agent "${agent}".${advice}`, EXIT.badInput);
+}
+
 /** Finds all that the stack would refuse, before anything is created. */
 export async function checkDraft(
   { source, read, plan, flags }: Draft,
   { project, agents }: ProjectState,
 ): Promise<void> {
   const knownAgents = agents.map(({ id }) => id);
-  const usable = [...knownAgents, ...Object.keys(plan.agents ?? {}), ...ACP_PROFILES];
-  if (flags.agent !== undefined && !usable.includes(flags.agent)) {
-    const advice = didYouMean(flags.agent, usable) || ` Choose from ${usable.join(', ')}.`;
-    throw new CliError(`--agent: there is no agent "${flags.agent}".${advice}`, EXIT.badInput);
-  }
+  checkAgentFlag(flags.agent, [...knownAgents, ...Object.keys(plan.agents ?? {})]);
 
   const checked = checkPlan(plan, { knownAgents });
   const repo = plan.repo ?? project?.gitConfig?.url;

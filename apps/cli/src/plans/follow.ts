@@ -1,5 +1,5 @@
 import type { MusterClient } from '@muster/client';
-import { hasErrorCode, isFinished, type Plan } from '@muster/contracts';
+import { allItems, hasErrorCode, isFinished, LIMITS, type Plan, type PlanSummary } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { canAsk } from '../support/ask';
 import { CliError } from '../support/exit';
@@ -12,14 +12,28 @@ const LOOK_INTERVAL_MS = 2000;
 /** Counted in looks rather than by the clock, so that a laptop's sleep does not use it up. */
 const LOOKS_BEFORE_GIVING_UP = 60;
 
+async function isAtItsBudget(client: MusterClient, { id, projectId, status }: PlanSummary): Promise<boolean> {
+  if (status !== 'paused') return false;
+  const budgets = await allItems((cursor) =>
+    client.listBudgets({ projectId, cursor, limit: LIMITS.pageSize }),
+  );
+  return budgets.some((budget) => budget.id === id && budget.isReached);
+}
+
 /** The feed says what changes. It cannot say why nothing does, and it is silent when history is down. */
-async function keepLooking(client: MusterClient, live: LivePlan, signal: AbortSignal): Promise<void> {
+async function keepLooking(
+  client: MusterClient,
+  live: LivePlan,
+  signal: AbortSignal,
+  leavesAtBudget: boolean,
+): Promise<void> {
   const once = { retryForMs: 0, signal };
   for (let misses = 0; ;) {
     await sleep(LOOK_INTERVAL_MS, undefined, { signal });
     try {
       const { items } = await client.searchPlans({ idPrefix: live.summary.id }, once);
       for (const summary of items) live.updateSummary(summary);
+      if (leavesAtBudget && (await isAtItsBudget(client, live.summary))) return;
       const pending = await client.listRuns(
         { ...addressOf(live.summary), status: 'pending', limit: 100 },
         once,
@@ -75,6 +89,7 @@ export async function followPlan(
   plan: Plan,
   view: PlanView,
   interrupted: AbortSignal,
+  leavesAtBudget = false,
 ): Promise<Plan | undefined> {
   const done = new AbortController();
   const signal = AbortSignal.any([interrupted, done.signal]);
@@ -85,7 +100,7 @@ export async function followPlan(
     await Promise.race([
       live.finished,
       followFeed(client, live, signal),
-      keepLooking(client, live, signal),
+      keepLooking(client, live, signal, leavesAtBudget),
       approvals,
     ]);
     const ended = await client.getPlan(addressOf(plan), { signal, retryForMs: 60_000 });

@@ -60,9 +60,13 @@ async function dryRun(source: SourceFile, flags: RunFlags): Promise<void> {
   print(`${source.name} is a valid plan (${draft.read.format}): ${tasks}. "muster plan show" draws it.`);
 }
 
-async function submit(draft: Draft, session: StackSession, flags: RunFlags): Promise<Plan> {
+export async function submit(
+  draft: Draft,
+  session: StackSession,
+  flags: RunFlags,
+  cautions: string[] = cautionsAbout(draft, flags, session.client !== undefined),
+): Promise<Plan> {
   const { projectId } = draft;
-  const cautions = cautionsAbout(draft, flags, session.client !== undefined);
   // A local stack that is down may hold the project's agents or its repository.
   const mayNeedProject = agentsNeededFromProject(draft).length > 0 || (flags.project && !draft.repository);
   if (mayNeedProject && (await readConnection())) await session.connect();

@@ -102,9 +102,9 @@ export function warn(warnings: string[]): void {
 }
 
 /** The defaults in a folder's `muster.yaml`, unless that is the plan itself. */
-export async function readDefaults(folder: string, source: SourceFile): Promise<ProjectFile> {
+export async function readDefaults(folder: string, source?: SourceFile): Promise<ProjectFile> {
   const path = join(folder, 'muster.yaml');
-  if (path === source.path || !existsSync(path)) return {};
+  if (path === source?.path || !existsSync(path)) return {};
   const read = readProjectFile(await readBytes(path));
   if (!read.ok) throw new FileError(relative(process.cwd(), path), read.faults);
   return read.projectFile;

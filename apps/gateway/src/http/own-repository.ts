@@ -6,6 +6,7 @@ interface Names {
   /** A manifest's, each of which may have a plan. */
   schedules?: Record<string, Names | null> | null;
   triggers?: Record<string, Names | null> | null;
+  repo?: unknown;
   remote?: unknown;
   credentialId?: unknown;
   gitConfig?: { url?: unknown; credentialId?: unknown } | null;
@@ -17,7 +18,7 @@ interface Names {
  */
 export function requireOwnRepository(caller: Caller, own: Project['gitConfig'], input: Names): void {
   if (caller.projects === null) return;
-  const { remote, credentialId, gitConfig, schedules, triggers } = input;
+  const { repo, remote, credentialId, gitConfig, schedules, triggers } = input;
   const withPlans = [input, ...Object.values(schedules ?? {}), ...Object.values(triggers ?? {})];
   // Without its credential, a project falls back on the newest one for its host, which may allow more.
   if (own?.credentialId && gitConfig !== undefined && gitConfig?.credentialId !== own.credentialId)
@@ -26,7 +27,7 @@ export function requireOwnRepository(caller: Caller, own: Project['gitConfig'], 
       `The token "${caller.name}" is limited to projects, so it cannot change its project's credential. Keep "credentialId": "${own.credentialId}" in gitConfig.`,
     );
   const isForeign =
-    [...withPlans.map((named) => named?.plan?.repo), remote, gitConfig?.url].some(
+    [...withPlans.map((named) => named?.plan?.repo), repo, remote, gitConfig?.url].some(
       (url) => typeof url === 'string' && url !== own?.url && !isLocalRepository(url),
     ) ||
     (gitConfig?.credentialId !== undefined && gitConfig.credentialId !== own?.credentialId) ||

@@ -13,6 +13,7 @@ const APPROVAL = 'An approval.';
 const WAITS: Record<string, string> = {
   spawn_agents: SUB_AGENTS,
   request_operation: SUB_AGENTS,
+  draft_plan: SUB_AGENTS,
   create_agent: APPROVAL,
   send_message: APPROVAL,
   add_tasks: APPROVAL,

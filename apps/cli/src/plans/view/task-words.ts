@@ -2,12 +2,16 @@ import { headOf, isFinished, type PlanSummary, type Stage, type Task } from '@mu
 import { shortId } from '../../support/find';
 import { count, oneLine } from '../../support/output';
 
-const DOING: Record<Stage, string> = {
+const DOING: Record<Stage | 'select' | 'discuss' | 'review' | 'triage', string> = {
   approval: 'waiting for approval',
   branch: 'running',
   execute: 'running',
   verify: 'checking',
   merge: 'merging',
+  select: 'choosing an agent',
+  discuss: 'discussing',
+  review: 'in review',
+  triage: 'in triage',
 };
 
 /** A command outside a repository is its own check: it exited 0, and nobody is asked to merge what it did. */
