@@ -14,6 +14,7 @@ const WAITS: Record<string, string> = {
   spawn_agents: SUB_AGENTS,
   request_operation: SUB_AGENTS,
   draft_plan: SUB_AGENTS,
+  start_discussion: 'A discussion.',
   create_agent: APPROVAL,
   send_message: APPROVAL,
   add_tasks: APPROVAL,

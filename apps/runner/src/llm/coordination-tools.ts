@@ -13,7 +13,7 @@ import { z } from 'zod';
 import { askGateway, type Gateway } from './gateway-mcp';
 
 /** The tools that set other agents to work on the caller's files. */
-const SHARING_FILES = ['spawn_agents', 'request_operation', 'draft_plan'];
+const SHARING_FILES = ['spawn_agents', 'request_operation', 'draft_plan', 'start_discussion'];
 
 const waitingSchema = z.object({ isWaiting: z.literal(true) });
 const spawnedSchema = z.object({ total: z.number(), results: z.array(spawnResultSchema) });
