@@ -87,7 +87,7 @@ function onTerminal(args: string[], env: Record<string, string> = {}) {
   const scriptArgs =
     process.platform === 'darwin'
       ? ['-q', '/dev/null', ...command]
-      : ['-qec', `stty cols 200 rows 50; exec '${command.join("' '")}'`, '/dev/null'];
+      : ['-qec', `${which.sync('stty')} cols 200 rows 50; exec '${command.join("' '")}'`, '/dev/null'];
   const options = { cwd: sandbox.work, env: { ...sandbox.env, TERM: 'xterm', ...env } };
   const child = execa(which.sync('script'), scriptArgs, { ...options, extendEnv: false, reject: false });
   let output = '';
@@ -200,7 +200,8 @@ test('ends without a terminal when a budget stops the planner or the plan', asyn
 test("drafts one task with the repository's checks when no model is at hand, and says so", async () => {
   const { flags } = repository('bare', { 'package.json': '{"scripts": {"test": "node --test"}}' });
   const child = execa(process.execPath, [MUSTER_BIN, 'do', '-', ...flags, '--dry-run', '--json'], {
-    env: sandbox.env,
+    // Named so, the stack is taken for a remote one, and the model's key for no login to a coding agent.
+    env: { ...sandbox.env, MUSTER_URL: stack.connection.url, MUSTER_TOKEN: stack.connection.token },
     extendEnv: false,
     input: 'add rate limiting\n',
   });

@@ -28,6 +28,7 @@ function describeTask(task: PlanTask, { defaults }: PlanFile): string[] {
     '',
     visible([task.id, task.title].filter(Boolean).join(': ')),
     ...rows('Agent', [task.prompt && (task.agent ?? defaults?.agent)]),
+    ...rows('Discuss', [task.discuss?.agents.join(', ')]),
     ...rows('Prompt', [task.prompt]),
     ...commandRows('Command', [task.command]),
     ...(checks.length > 0 ? commandRows('Checks', checks) : rows('Checks', ['none'])),

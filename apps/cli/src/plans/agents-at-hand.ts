@@ -112,6 +112,7 @@ export async function arrangeAgents(
 
   // Every runner has the built-in agent, and a local one is about to start.
   if (!client) offered.add('llm');
+  if (!client && process.env.CODER_URL && process.env.CODER_SESSION_TOKEN) offered.add('coder');
 
   for (const [agentId, capability] of needed) {
     const local =

@@ -30,7 +30,9 @@ export function budgetLeft(limits: BudgetLimits, spent: Amounts): BudgetLimits {
   return Object.fromEntries(left);
 }
 
-type Content = Pick<PlannerAnswer, 'name' | 'setup' | 'verify'> & { tasks: PlanTask[] };
+type Content = Pick<PlannerAnswer, 'name' | 'setup' | 'verify'> & {
+  tasks: (Omit<PlanTask, 'discuss'> & { discuss?: string[] })[];
+};
 
 /** What the person has set wins over what the planner proposes, and the planner can only add to a task's checks. */
 export function planFrom(brief: Brief, content: Content, hasRepository: boolean): PlanFile {
@@ -42,7 +44,8 @@ export function planFrom(brief: Brief, content: Content, hasRepository: boolean)
     ...rest
   } = settings;
   const agent = brief.agent ?? settings.defaults?.agent;
-  const tasks = content.tasks.map((task) => {
+  const tasks = content.tasks.map(({ discuss = [], ...task }) => {
+    const isDiscussed = discuss.length > 1;
     const named = brief.agent === undefined && task.agent !== AUTO_AGENT ? task.agent : undefined;
     const plus = (field: 'verify' | 'acceptance'): string[] | undefined => {
       const all = [...new Set([...(settings.defaults?.[field] ?? []), ...(task[field] ?? [])])];
@@ -50,7 +53,9 @@ export function planFrom(brief: Brief, content: Content, hasRepository: boolean)
     };
     return {
       ...task,
-      agent: named ?? (agent ? undefined : AUTO_AGENT),
+      // Whoever wins a discussion does the work.
+      agent: isDiscussed ? undefined : (named ?? (agent ? undefined : AUTO_AGENT)),
+      discuss: isDiscussed ? { agents: discuss } : undefined,
       verify: plus('verify'),
       acceptance: plus('acceptance'),
     };

@@ -49,6 +49,7 @@ function aboutAgents(catalogue: DefinedAgent[]): string {
   return [
     '## Agents',
     `Name one only if the task is plainly its own. Otherwise give "${AUTO_AGENT}", and one is chosen when the task starts.`,
+    'Use "discuss" only for a hard choice of design that concerns the work of several of them. It costs a run for each agent and round.',
     fenced(catalogue.map(({ id, definition }) => portraitOf(id, definition)).join('\n')),
   ].join('\n\n');
 }

@@ -17,6 +17,7 @@ test('passes a sound graph', () => {
 test.each([
   ['a cycle', [task('a', { dependsOn: ['b'] }), task('b', { dependsOn: ['a'] })], /a → b|b → a/],
   ['an unknown id', [task('a', { dependsOn: ['gone'] })], /dependsOn.*"gone"/],
+  ['a discussion of one', [task('a', { discuss: ['api', 'auto'] })], /discuss: Name two/],
   ['a repeated id', [task('a'), task('a')], /tasks\[1\]\.id/],
   ['a command that hides a part', [task('a', { verify: ['true\rfalse'] })], /verify: .*invisible/],
 ])('names %s', (_, tasks, fault) => {

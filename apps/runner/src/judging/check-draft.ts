@@ -1,4 +1,5 @@
 import {
+  AUTO_AGENT,
   checkAgainst,
   type FieldFault,
   formatPath,
@@ -21,11 +22,23 @@ function commandFaults({ setup, verify, tasks }: PlannerAnswer): FieldFault[] {
     .map(({ path }) => ({ path, message: 'A command must not hold control or invisible characters.' }));
 }
 
+function discussionFaults({ tasks }: PlannerAnswer): FieldFault[] {
+  return tasks.flatMap(({ discuss = [] }, index) => {
+    const isValid = discuss.length !== 1 && new Set([...discuss, AUTO_AGENT]).size === discuss.length + 1;
+    const message = `Name two or more different agents, and not "${AUTO_AGENT}", or leave it out.`;
+    return isValid ? [] : { path: ['tasks', index, 'discuss'], message };
+  });
+}
+
 function faultsOf(answer: unknown): FieldFault[] {
   const read = checkAgainst(plannerAnswerSchema(), answer);
   if (!read.ok) return read.faults;
-  const checked = checkPlan({ tasks: read.value.tasks });
-  return [...(checked.ok ? [] : checked.faults), ...commandFaults(read.value)];
+  const checked = checkPlan({ tasks: read.value.tasks.map(({ discuss: _, ...task }) => task) });
+  return [
+    ...(checked.ok ? [] : checked.faults),
+    ...commandFaults(read.value),
+    ...discussionFaults(read.value),
+  ];
 }
 
 /** What is wrong with a planner's answer that fits its schema. */

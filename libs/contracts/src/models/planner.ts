@@ -22,12 +22,18 @@ const commands = z.array(textSchema(2000)).max(10);
 // eslint-disable-next-line @typescript-eslint/explicit-function-return-type -- The schema is its own type.
 export function plannerAnswerSchema(agentIds?: string[]) {
   const id = z.string().regex(/^[a-z0-9][a-z0-9-]{0,39}$/);
+  const agent = agentIds ? z.enum(agentIds) : slugSchema;
   const task = z.object({
     id: id.describe('Short and unique, such as "add-limiter".'),
     title: textSchema(200),
     prompt: textSchema(20_000).describe('All that its agent is told.'),
     dependsOn: z.array(id).max(DRAFT_LIMITS.tasks).optional(),
-    agent: (agentIds ? z.enum(agentIds) : slugSchema).optional(),
+    agent: agent.optional(),
+    discuss: z
+      .array(agent)
+      .max(10)
+      .optional()
+      .describe('Two or more agents that agree on its approach first.'),
     verify: commands.describe('Shell commands that must exit 0 once it is done.'),
     acceptance: z.array(textSchema(2000)).min(1).max(10).describe('What a reviewer checks in its diff.'),
   });

@@ -2,7 +2,7 @@ import { isFinished, type Task } from '@muster/contracts';
 import { oneLine } from '../../support/output';
 import { elapsed } from '../../support/time';
 import type { LivePlan, PlanView } from './live-plan';
-import { detailOf, headlineOf, isWorthShowing, stateOf } from './task-words';
+import { detailOf, headlineOf, isWorthShowing, newDecisions, stateOf } from './task-words';
 
 /** For a pipe: one plain line for each thing that happens. */
 export class LineView implements PlanView {
@@ -18,6 +18,7 @@ export class LineView implements PlanView {
     const state = stateOf(task);
     if (!before && task.kind === 'task')
       this.notice(`[${task.key}] added by ${task.createdBy}: ${task.title}`);
+    for (const decision of newDecisions(task, before)) this.notice(decision);
     const isNews = !before || stateOf(before) !== state || before.waitingFor !== task.waitingFor;
     const isRoutine = (state === 'queued' || state === 'blocked') && !task.waitingFor;
     if (!isNews || isRoutine || !isWorthShowing(task)) return;

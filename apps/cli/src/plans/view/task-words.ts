@@ -1,8 +1,15 @@
-import { headOf, isFinished, type PlanSummary, type Stage, type Task } from '@muster/contracts';
+import {
+  headlineOf as headlineOfDecision,
+  headOf,
+  isFinished,
+  type PlanSummary,
+  type Stage,
+  type Task,
+} from '@muster/contracts';
 import { shortId } from '../../support/find';
 import { count, oneLine } from '../../support/output';
 
-const DOING: Record<Stage | 'select' | 'discuss' | 'review' | 'triage', string> = {
+const DOING: Record<Stage, string> = {
   approval: 'waiting for approval',
   branch: 'running',
   execute: 'running',
@@ -31,6 +38,7 @@ export function stateOf({ status, stage, waitingFor, attempts, isAvailable, isAt
   if (isFinished(status)) return status;
   if (isAttached) return 'attached';
   if (stage === 'approval') return DOING.approval;
+  if (stage === 'select' || stage === 'discuss' || stage === 'triage') return DOING[stage];
   if (isAvailable) return 'available';
   if (status === 'available') return stage === null && attempts > 0 ? 'retrying' : 'queued';
   if (status !== 'in-progress') return status;
@@ -55,6 +63,14 @@ export function detailOf(task: Task): string {
   if (task.status === 'blocked')
     return task.dependsOn.length > 0 ? oneLine(`after ${task.dependsOn.slice(0, 8).join(', ')}`) : '';
   return task.attempts > 1 && task.error ? `attempt ${task.attempts}, after: ${oneLine(task.error)}` : '';
+}
+
+/** What has been decided about a task since `before`. Only the latest decisions are kept, so they are not counted. */
+export function newDecisions({ key, decisions }: Task, before: Task | undefined): string[] {
+  const known = new Set(before?.decisions.map((decision) => JSON.stringify(decision)));
+  return decisions
+    .filter((decision) => !known.has(JSON.stringify(decision)))
+    .map((decision) => oneLine(`[${key}] ${headlineOfDecision(decision)}: ${headOf(decision.reason, 300)}`));
 }
 
 export function headlineOf({ id, name, taskCount, branch }: PlanSummary): string {

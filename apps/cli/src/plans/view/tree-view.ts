@@ -5,7 +5,7 @@ import stringWidth from 'string-width';
 import { type Colors, colorsFor, oneLine } from '../../support/output';
 import { elapsed } from '../../support/time';
 import type { LivePlan, PlanView } from './live-plan';
-import { detailOf, headlineOf, isUnverified, isWorthShowing, stateOf } from './task-words';
+import { detailOf, headlineOf, isUnverified, isWorthShowing, newDecisions, stateOf } from './task-words';
 import { fitRows, type TreeRow, treeRows } from './tree-rows';
 
 const FRAME_MS = 120;
@@ -20,6 +20,8 @@ export class TreeView implements PlanView {
   private plan?: LivePlan;
   private rows?: TreeRow[];
   private timer?: NodeJS.Timeout;
+  /** Not printed yet. They go above the tree, and stay. */
+  private readonly decisions: string[] = [];
   private frame = 0;
   private isAside = false;
 
@@ -35,8 +37,9 @@ export class TreeView implements PlanView {
     this.timer = setInterval(() => this.render(), FRAME_MS);
   }
 
-  taskChanged(): void {
+  taskChanged(task: Task, before: Task | undefined): void {
     this.rows = undefined;
+    this.decisions.push(...newDecisions(task, before));
   }
 
   notice(): void {
@@ -59,6 +62,10 @@ export class TreeView implements PlanView {
     if (!this.plan || this.isAside) return;
     const { summary, tasks, stuck, outage } = this.plan;
     const { bold, dim, yellow } = this.colors;
+    if (this.decisions.length > 0) {
+      this.draw.clear();
+      for (const decision of this.decisions.splice(0)) this.stream.write(`${dim(decision)}\n`);
+    }
     this.frame += 1;
     this.rows ??= treeRows([...tasks.values()].filter(isWorthShowing));
     const shown = fitRows(this.rows, Math.max(3, (this.stream.rows || 24) - OTHER_LINES));
