@@ -58,7 +58,6 @@ const script: ModelScript = ({ prompt, tools, toolResults }) => {
     return { toolCalls: [echo, { name: 'mcp__demo__get-sum', input: { a: 1, b: 2 } }] };
   }
   if (prompt.includes('Do the forbidden')) return { text: 'I will not.', stopReason: 'refusal' };
-  if (prompt.includes('Do too much')) return { status: 429, message: 'Your limit is used up.' };
   if (prompt.includes('Talk on a bad line')) return { text: 'All is do', cut: true };
   if (toolResults.length > 0 || tools.length === 0) return { text: 'I have finished.' };
   if (prompt.includes('Use the shell'))
@@ -172,13 +171,13 @@ it('gives a prompt that names no agent to the one that is logged in, and says wh
       });
     });
 
-    it('fails a refusal, a usage limit and a cut stream, each with its own reason', async () => {
-      const prompts = ['Do the forbidden.', 'Do too much.', 'Talk on a bad line.'];
+    it('fails a refusal and a cut stream, each with its own reason', async () => {
+      const prompts = ['Do the forbidden.', 'Talk on a bad line.'];
       const { exitCode, runs } = await run({
         tasks: prompts.map((prompt, id) => ({ id: `t${id}`, prompt, retries: 0 })),
       });
 
-      expect(runs.map(({ failure }) => failure?.reason)).toEqual(['refusal', 'usage_limit', 'stream_cut']);
+      expect(runs.map(({ failure }) => failure?.reason)).toEqual(['refusal', 'stream_cut']);
       expect(exitCode).toBe(1);
     });
 

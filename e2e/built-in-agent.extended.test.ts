@@ -208,17 +208,9 @@ describe.each(WIRE_FORMATS)('over the wire format of %s', (provider) => {
       expect(existsSync(join(sandbox.work, `${provider}.cut`))).toBe(false);
     });
 
-    const atOnce = { 'retry-after': '0' };
     it.each([
       ['not_logged_in', { status: 401, message: 'Bad key.' }, 1, /Check (ANTHROPIC|OPENAI)_API_KEY/],
       ['agent_error', { status: 404, message: 'No such model.' }, 1, /No such model/],
-      ['agent_unavailable', { status: 529, message: 'Overloaded.', headers: atOnce }, 7, /after 7 tries/],
-      [
-        'usage_limit',
-        { status: 429, message: 'Come back.', headers: { 'retry-after': '86400' } },
-        1,
-        /Come back/,
-      ],
       ['empty_turn', {}, 1, /no answer/],
       ['refusal', { text: 'No.', stopReason: 'refusal' }, 1, /refused/],
       ['token_limit', { ...shell('true'), stopReason: 'max_tokens' }, 1, /maxOutputTokens/],

@@ -1,7 +1,9 @@
 export type { DelegatingTool } from './loop/agent-run';
 export { resolveEndpoint } from './mcp/endpoint';
 export { isServerToolAllowed, mayNeedServer } from './mcp/names';
+export { fingerprintOf, LoginGate } from './model/login-gate';
 export { checkpointToRestore, type Conversation, lastMailNumber, PURPOSES } from './rules/conversation';
+export { waitInText } from './rules/stated-wait';
 export { composeSystemPrompt } from './rules/system-prompt';
 export type { ToolPool } from './tools';
 export { describeWrite } from './tools/built-in/describe-write';

@@ -3,6 +3,7 @@ import { Database, Loops, SETTINGS } from '@muster/platform';
 import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
 import { ApprovalEscalator } from '../approvals/approval-escalator';
 import { BudgetsService } from '../budgets/budgets.service';
+import { HoldsService } from '../holds/holds.service';
 import { Matcher } from '../matching/matcher';
 import { RunnersService } from '../runners/runners.service';
 import { RunsRepository } from '../runs/runs.repository';
@@ -27,6 +28,7 @@ export class LeaseReaper implements OnApplicationBootstrap {
     private readonly subAgents: SubAgentRescuer,
     private readonly approvals: ApprovalEscalator,
     private readonly budgets: BudgetsService,
+    private readonly holds: HoldsService,
     private readonly matcher: Matcher,
     private readonly bus: Bus,
     private readonly loops: Loops,
@@ -50,6 +52,7 @@ export class LeaseReaper implements OnApplicationBootstrap {
       this.matcher.matchAfter(tx, async () => {
         await this.runs.freeLapsedSlots(tx);
         await this.budgets.endWaits(tx);
+        await this.holds.sweep(tx);
         if (!mayExpireAt(await this.repository.clock(tx))) return 0;
         await this.runners.noticeSilent(tx);
         await this.subAgents.rescue(tx);

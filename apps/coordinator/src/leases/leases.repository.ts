@@ -175,7 +175,7 @@ export class LeasesRepository {
     );
   }
 
-  /** Of runs that were taken back, those that wait for an approval or a budget leave the queue until that comes. */
+  /** Of runs that were taken back, those that wait for an approval, a budget or a login leave the queue until that comes. */
   parkAwaitingLeave(tx: Transaction, runIds: string[]): Promise<RunRow[]> {
     return tx.query(
       `UPDATE runs SET status = 'waiting', place = 'given-up', waiting_for = ${WHAT_IT_AWAITS}, losses = 0, version = version + 1

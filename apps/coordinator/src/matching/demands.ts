@@ -1,5 +1,5 @@
 import {
-  type Agent,
+  type AgentDefinition,
   capabilityFor,
   type Demands,
   mergeDemands,
@@ -23,7 +23,7 @@ export type Offer = Omit<RunnerOffer, 'slots' | 'draining'>;
 
 export function requirementsOf(
   { work, workspace, demands }: RunRequest,
-  agent: Agent | undefined,
+  agent: AgentDefinition | undefined,
 ): Requirements {
   const isWorker = work.kind === 'prompt';
   return {
@@ -59,6 +59,7 @@ export function shortfalls(offer: Offer, { demands, capabilities }: Needs): stri
 
 function describeMissing(capability: string): string {
   if (capability === 'git') return 'has no git';
+  if (capability === 'coder') return 'has no CODER_URL and CODER_SESSION_TOKEN';
   if (capability === 'acp') return 'has no coding agent installed';
   if (capability.startsWith('acp:')) return `does not have the coding agent ${capability.slice(4)}`;
   return `has no "${capability}" executor`;

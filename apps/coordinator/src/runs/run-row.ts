@@ -13,12 +13,14 @@ export const IS_FLEET_HELD = 'EXISTS (SELECT FROM fleet_hold WHERE is_held)';
 const OPEN_APPROVALS = 'FROM approvals WHERE run_id = runs.id AND is_open';
 const BUDGET_WAITS = 'FROM budget_waits WHERE run_id = runs.id';
 const OPEN_DISCUSSIONS = 'FROM discussion_calls WHERE run_id = runs.id AND is_open';
-/** It waits for an approval, for a budget to be raised, or for a discussion to end. */
-export const AWAITS_LEAVE = `(EXISTS (SELECT ${OPEN_APPROVALS}) OR EXISTS (SELECT ${BUDGET_WAITS}) OR EXISTS (SELECT ${OPEN_DISCUSSIONS}))`;
+const HOLD_WAITS = 'FROM hold_waits WHERE run_id = runs.id';
+/** It waits for an approval, for a budget to be raised, or for a discussion or a hold on its login to end. */
+export const AWAITS_LEAVE = `(EXISTS (SELECT ${OPEN_APPROVALS}) OR EXISTS (SELECT ${BUDGET_WAITS})
+  OR EXISTS (SELECT ${OPEN_DISCUSSIONS}) OR EXISTS (SELECT ${HOLD_WAITS}))`;
 /** In words, for a run that has given up its place. */
 export const WHAT_IT_AWAITS = `coalesce(
   (SELECT 'Approval ' || left(id::text, 8) || ': ' || summary ${OPEN_APPROVALS} ORDER BY seq LIMIT 1),
-  (SELECT reason ${BUDGET_WAITS}),
+  (SELECT reason ${BUDGET_WAITS}), (SELECT reason ${HOLD_WAITS}),
   (SELECT 'The discussion ' || left(discussion_id::text, 8) || '.' ${OPEN_DISCUSSIONS} LIMIT 1), 'Its sub-agents.')`;
 
 /** The run whose budget it spends from. */

@@ -1,10 +1,12 @@
 import {
   type Budget,
   budgetName,
+  describeHold,
   type EventData,
   type EventType,
   HUMAN,
   isFinished,
+  lineOf,
   type MusterEvent,
   type NotificationType,
   type Severity,
@@ -102,6 +104,20 @@ export const NOTICES: { [Type in EventType]?: (event: MusterEvent<Type>) => Noti
           message: `The budget of ${budgetName(data)} is reached, and its agents wait. See "muster budget".`,
         }
       : undefined,
+  'hold.opened': ({ data, at }) => ({
+    message: `${describeHold(data)} ${data.message}`,
+    metadata: data,
+    ...(data.resumesAt
+      ? { type: 'login_held', severity: 'warning', key: `${data.login} ${data.cause} ${hourOf(at)}` }
+      : { type: 'login_refused', severity: 'critical' }),
+  }),
+  'discussion.deadlocked': ({ data }) => ({
+    type: 'discussion_deadlocked',
+    severity: 'warning',
+    message: `The discussion "${lineOf(data.topic, 120)}" needs your decision. See "muster discussions show ${data.id.slice(0, 8)}".`,
+    taskId: data.labels?.taskId,
+    metadata: { discussionId: data.id, reason: data.waitingFor },
+  }),
   'runner.connected': ({ data }) => ({
     type: 'agent_connected',
     severity: 'info',

@@ -1,5 +1,5 @@
-import { WorkingFolder } from '@muster/agent';
-import { type Executor, openHomeFolder, type RunContext, Secrets } from '@muster/client/runner';
+import { LoginGate, WorkingFolder } from '@muster/agent';
+import { type Executor, openHomeFolder, type RunContext, Secrets, SilenceWatch } from '@muster/client/runner';
 import { type Launch, launchOf, type Machine, rulesOf, secretsOf } from '@muster/coding-agents';
 import { type AcpProfileName, type Assignment, type Outcome, SUB_AGENT_DEFAULTS } from '@muster/contracts';
 import { realpath } from 'node:fs/promises';
@@ -8,6 +8,7 @@ import type { ProcessHost } from '../processes';
 import { BudgetWatch, type Stop } from './budget-watch';
 import { Conversation } from './conversation';
 import { hasUsedItsSteps, judgeTurn } from './judge-turn';
+import { loginOf, refusalIn } from './login';
 import { mcpOfferFor } from './mcp-servers';
 import { MessageLog } from './message-log';
 import { type ReadyAgent, selectAgent } from './select-agent';
@@ -72,6 +73,12 @@ async function carryOut(
   const budget = new BudgetWatch(atRoot, agent.profile);
   const refusal = session && (await budget.look());
   if (refusal) return stoppedBy(refusal);
+  const gate = session && new LoginGate(atRoot, loginOf(agent, assignment, env));
+  const hold = await gate?.check();
+  if (hold) {
+    await atRoot.write({ type: 'note', text: hold });
+    return { status: 'suspended' };
+  }
   const messages = session && new MessageLog(atRoot, { sessionId: session.id, runNumber: session.runNumber });
   const earlier = await messages?.restoreEarlierLease();
   const stopping = AbortSignal.any([signal, budget.signal]);
@@ -92,6 +99,8 @@ async function carryOut(
   const write: RunContext['write'] = (entry) => {
     messages?.observe(entry);
     waits.observe(entry);
+    // An error can come as a message, but never as a thought or a tool call.
+    if (entry.type === 'thought' || entry.type === 'tool_call') gate?.confirm().catch(() => undefined);
     return context.write(entry);
   };
   const transcript = new TranscriptWriter({ write }, secrets);
@@ -123,14 +132,21 @@ async function carryOut(
   await budget.close();
   // A report often comes with the end of the turn, and work that is finished stands.
   const stop = ending.kind === 'answered' && ending.stopReason === 'cancelled' ? budget.stop : undefined;
+  const { facts } = recorder;
+  const judged = judgeTurn(ending, facts, agent);
+  const hasBeenReached = facts.toolCalls > 0 || Boolean(earlier ?? gate?.isInDoubt);
+  const setback = judged && refusalIn(ending, judged, { hasBeenReached, now: Date.now() });
+  if (!judged) await gate?.confirm();
+  const failure = setback && gate ? await gate.report(setback, judged) : judged;
+  const isHeld = typeof failure === 'string';
+  if (isHeld) recorder.note(`${judged?.message} ${failure}`);
   if (stop) recorder.note(stop.reason);
   waits.endAll();
   await transcript.close();
   // If this fails, the next lease starts again from the prompt.
-  if (stop || signal.reason === 'shutdown') await messages?.saveFiles().catch(() => undefined);
+  if (stop || isHeld || signal.reason === 'shutdown') await messages?.saveFiles().catch(() => undefined);
   await messages?.close();
 
-  const { facts } = recorder;
   const result = {
     summary: facts.lastMessage,
     usage,
@@ -139,11 +155,11 @@ async function carryOut(
   };
   if (signal.aborted) return { status: 'cancelled', result };
   if (stop) return { ...stoppedBy(stop), result };
+  if (isHeld) return { status: 'suspended', result };
   if (maxSteps && launch.appliesLimits && hasUsedItsSteps(ending)) {
     const message = `${agent.title} reached its limit of ${maxSteps} steps. Resume the run to go on.`;
     return { status: 'paused', failure: { reason: 'step_limit', message }, result };
   }
-  const failure = judgeTurn(ending, facts, agent);
   if (!failure) return { status: 'completed', result };
   // What an agent prints beside the protocol explains a crash, and is mere noise after an answer.
   const output = ending.kind === 'answered' || ending.kind === 'rejected' ? '' : transcript.outputTail;
@@ -160,8 +176,8 @@ export function createAcpExecutor(options: AcpExecutorOptions): Executor {
       ? AbortSignal.any([context.signal, context.warnOfTimeout()])
       : context.signal;
     const agent = await selectAgent(definition?.profile ?? options.defaultProfile, options);
-    return 'reason' in agent
-      ? { status: 'failed', failure: agent }
-      : carryOut({ ...context, signal }, agent, work.prompt, options);
+    if ('reason' in agent) return { status: 'failed', failure: agent };
+    const silence = new SilenceWatch({ ...context, signal });
+    return silence.over(() => carryOut(silence.context, agent, work.prompt, options));
   };
 }

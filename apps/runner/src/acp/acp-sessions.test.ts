@@ -35,6 +35,11 @@ async function stack(
     asked.push({ operation, input });
     return verdict;
   }
+  if (operation === 'checkLogin') return { status: 'clear', isOnTrial: false };
+  if (operation === 'reportRefusal') {
+    asked.push({ operation, input });
+    return { status: 'held', reason: 'The login is held.' };
+  }
   if (operation === 'recordSpend') return void (spentUsd += input.costUsd ?? 0);
   if (operation === 'reserveSpend')
     return spentUsd < 1 ? { status: 'granted' } : { status: 'reached', reason: 'The budget.' };
@@ -264,4 +269,15 @@ it('is stopped at its first report over a budget, and does not start again under
   expect(run.textOf('note')).toContain('The budget.');
   const again = start([{ say: 'Started.' }]);
   expect([await again.outcome, again.entries]).toEqual([{ status: 'suspended' }, []]);
+});
+
+it('is suspended at a usage limit until the time that it names, and goes on in the same conversation', async () => {
+  const steps = [call('t', 'Read'), { say: "You've hit your usage limit. Try again in 2 hours." }];
+  expect(await start(steps).outcome).toMatchObject({ status: 'suspended' });
+  expect(asked).toMatchObject([{ input: { cause: 'usage_window', waitSeconds: 7200 } }]);
+  expect(JSON.stringify(asked)).not.toContain('sk-dummy');
+  expect(await start(steps, {}, undefined, 2).outcome).toMatchObject({
+    status: 'completed',
+    result: { summary: expect.stringContaining('Go on with your task'), executorSessionId: 'only' },
+  });
 });

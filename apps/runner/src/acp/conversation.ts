@@ -12,7 +12,7 @@ import { Turns, type TurnsOptions } from './turns';
 const WIND_UP_MS = 2000;
 
 const GO_ON =
-  'You were cut off, because your runner stopped or a budget ran out. Go on with your task from where you were. ' +
+  'You were cut off, because your runner stopped or a limit was reached. Go on with your task from where you were. ' +
   'Make again, unchanged, any tool call that was waiting for permission: it has not run.';
 const START_AGAIN = 'An earlier try at this task was cut off, so some of the work may be done already.';
 
@@ -65,7 +65,9 @@ export class Conversation {
       const { sessionId, isPreferred: goesOn } = await this.openSession();
       context.signal.throwIfAborted();
       if (earlier) recorder.recordPrompt(goesOn ? GO_ON : START_AGAIN);
-      const prompt = goesOn ? GO_ON : earlier ? `${task}\n\n${START_AGAIN}` : task;
+      // An agent may drop a prompt that its model never answered.
+      const goOn = earlier?.hasUsedTools ? GO_ON : `${GO_ON}\n\nYour task:\n${task}`;
+      const prompt = goesOn ? goOn : earlier ? `${task}\n\n${START_AGAIN}` : task;
       this.turns = new Turns(
         this.connection.agent,
         sessionId,

@@ -7,6 +7,7 @@ export interface EarlierLease {
   sessionId: string;
   /** The last message to the run that the conversation holds. */
   mailNumber: number;
+  hasUsedTools: boolean;
   /** The working files, unless the agent has used a tool since they were saved. */
   checkpoint: string | undefined;
 }
@@ -22,13 +23,14 @@ export function followLease(
   const sessionId = first?.type === 'text' ? first.providerData?.sessionId : undefined;
   const lease =
     typeof sessionId === 'string' && sessionId !== earlier?.sessionId
-      ? { sessionId, mailNumber: 0, checkpoint: undefined }
+      ? { sessionId, mailNumber: 0, hasUsedTools: false, checkpoint: undefined }
       : earlier;
   if (!lease) return undefined;
   const hasWorked = first?.type === 'tool-result' && first.status === 'completed';
   return {
     sessionId: lease.sessionId,
     mailNumber: Math.max(lease.mailNumber, lastMailNumber([message], runId)),
+    hasUsedTools: lease.hasUsedTools || message.content.some(({ type }) => type === 'tool-call'),
     checkpoint: message.checkpoint ?? (hasWorked ? undefined : lease.checkpoint),
   };
 }

@@ -2,9 +2,10 @@ import type { FailureReason } from '@muster/contracts';
 
 /** What agents and model providers say of each kind of error. The first match wins. */
 const ERROR_SIGNS = [
+  ['no_credit', /\b402\b|credit balance|billing_error|insufficient_quota|Quota exceeded\. Check your plan/i],
   [
     'usage_limit',
-    /\b(402|429)\b|(rate|usage|spend|hour|weekly|session)[ _-]?limit|hit your .{0,30}limit|out of .{0,10}usage|too many requests|quota|resource.exhausted|credit balance|billing/i,
+    /\b429\b|(rate|usage|spend|hour|weekly|session)[ _-]?limit|hit your .{0,30}limit|out of .{0,10}usage|too many requests|quota|resource.exhausted|billing/i,
   ],
   [
     'not_logged_in',

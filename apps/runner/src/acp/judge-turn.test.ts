@@ -27,7 +27,7 @@ it.each([
 
 it.each([
   [-32603, 'Internal error: API Error: Request rejected (429)', '{"errorKind":"rate_limit"}', 'usage_limit'],
-  [-32603, 'Internal error: Credit balance is too low', '{"errorKind":"billing_error"}', 'usage_limit'],
+  [-32603, 'Internal error: Credit balance is too low', '{"errorKind":"billing_error"}', 'no_credit'],
   [-32603, 'Internal error', '{"codexErrorInfo":"usageLimitExceeded"}', 'usage_limit'],
   [429, 'Try again later.', '', 'usage_limit'],
   [

@@ -34,7 +34,8 @@ type Agent = Pick<DetectedAgent, 'title' | 'loginHint' | 'installCommand'>;
 
 function failure(reason: ErrorReason, { title, loginHint }: Agent, quote: string): Failure {
   const [what, advice] = {
-    usage_limit: ['hit a usage limit', 'Retry once the limit has reset, or run fewer agents at once.'],
+    no_credit: ['has no credit left', 'Add some to its account.'],
+    usage_limit: ['hit a usage limit', 'Running fewer agents at once may help.'],
     not_logged_in: ['is not logged in on this runner, or its login was refused', loginHint],
     refusal: ['refused the task', 'Reword the prompt.'],
     token_limit: ['ran out of tokens or steps', 'Split the task into smaller ones.'],

@@ -15,6 +15,7 @@ import {
   type RunContext,
   type RunnerLog,
   Secrets,
+  SilenceWatch,
 } from '@muster/client/runner';
 import {
   hasErrorCode,
@@ -68,10 +69,20 @@ function denyIfUnfit(error: unknown): Verdict {
   return { status: 'denied', reason: `Permission for it cannot be asked. ${error.message}` };
 }
 
+/** Those that an earlier lease left open, which this one carries out without announcing them again. */
+function openCallIds(history: Conversation, runId: string): string[] {
+  const parts = history.filter((message) => message.runId === runId).flatMap(({ content }) => content);
+  const answered = new Set(parts.flatMap((part) => (part.type === 'tool-result' ? [part.callId] : [])));
+  return parts.flatMap((part) =>
+    part.type === 'tool-call' && !answered.has(part.callId) ? [part.callId] : [],
+  );
+}
+
 async function execute(
-  context: RunContext,
+  silence: SilenceWatch,
   { processes, env, engine, pool }: LlmExecutorOptions & { engine: Engine; pool: ToolPool },
 ): Promise<Outcome> {
+  const { context } = silence;
   const { assignment, signal, checkpoints, freeze } = context;
   const { runId, projectId, work, agent, session, workspace } = assignment;
   if (work.kind !== 'prompt' || !agent || !session)
@@ -80,6 +91,7 @@ async function execute(
     agent,
     env,
     cacheKey: session.id,
+    holds: context,
     ledger: {
       waitFor: (reason, condition) => context.waitFor(reason, condition),
       reserve: (call) => context.ask('reserveSpend', { ...call, seconds: context.secondsWorked() }),
@@ -92,6 +104,7 @@ async function execute(
 
   const writer = { sessionId: session.id, runNumber: session.runNumber };
   const history = await readHistory(context, writer);
+  silence.expectResultsOf(openCallIds(history, runId));
   const checkpoint = checkpointToRestore(history, {
     runId,
     hasEarlierFiles: workspace?.startFrom !== undefined,
@@ -155,5 +168,11 @@ async function execute(
 export async function openLlmExecutor(options: LlmExecutorOptions): Promise<LlmExecutor> {
   const engine = await loadEngine();
   const pool = engine.createToolPool({ env: options.env, log: options.log });
-  return { execute: (context) => execute(context, { ...options, engine, pool }), close: () => pool.close() };
+  return {
+    execute: (context) => {
+      const silence = new SilenceWatch(context);
+      return silence.over(() => execute(silence, { ...options, engine, pool }));
+    },
+    close: () => pool.close(),
+  };
 }

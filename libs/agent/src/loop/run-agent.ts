@@ -8,8 +8,7 @@ import {
   tailOf,
 } from '@muster/contracts';
 import { setMaxListeners } from 'node:events';
-import { BudgetReached } from '../model/meter';
-import { ModelError } from '../model/model-error';
+import { ModelError, MustWait } from '../model/model-error';
 import { type Conversation, lastWords, ofRun, PURPOSES, stepsOf, textOf } from '../rules/conversation';
 import { type Ending, nextMove } from '../rules/next-move';
 import { totalUsage } from '../rules/usage';
@@ -74,7 +73,7 @@ async function play(run: AgentRun, journal: Journal): Promise<Ending | { status:
           await model.takeStep(signal, true);
           break;
         } catch (error) {
-          if (!(error instanceof ModelError || error instanceof BudgetReached)) throw error;
+          if (!(error instanceof ModelError || error instanceof MustWait)) throw error;
           transcript.add({ type: 'note', text: `No summary came. ${error.message}` });
           return move.ending;
         }
@@ -91,7 +90,7 @@ async function play(run: AgentRun, journal: Journal): Promise<Ending | { status:
   }
 }
 
-/** Carries a run on from wherever its record ends, until it ends or must wait for sub-agents, an approval or a budget. */
+/** Carries a run on from wherever its record ends, until it ends or must wait for sub-agents, an approval, a budget or its login. */
 export async function runAgent(run: AgentRun): Promise<Outcome> {
   const journal = new Journal(run);
   try {
@@ -100,7 +99,7 @@ export async function runAgent(run: AgentRun): Promise<Outcome> {
   } catch (error) {
     const result = resultOf(run, journal.messages);
     if (run.signal.aborted) return { status: 'cancelled', result };
-    if (error instanceof BudgetReached) {
+    if (error instanceof MustWait) {
       run.transcript.add({ type: 'note', text: error.message });
       return { status: 'suspended', result };
     }

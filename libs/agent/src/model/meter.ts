@@ -1,6 +1,6 @@
 import type { RunnerInput, SpendVerdict, Usage } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { ModelError } from './model-error';
+import { ModelError, MustWait } from './model-error';
 
 const ASK_AGAIN_MS = 500;
 
@@ -13,9 +13,6 @@ export interface Ledger {
   /** Keeps a wait from counting as work. */
   waitFor<T>(reason: string, condition: () => Promise<T>): Promise<T>;
 }
-
-/** The run must wait until a budget is raised. */
-export class BudgetReached extends Error {}
 
 export interface Reservation {
   isBudgeted: boolean;
@@ -43,7 +40,7 @@ export class Meter {
             this.awaitRoom(most, signal),
           )
         : first;
-    if (verdict.status === 'reached') throw new BudgetReached(verdict.reason);
+    if (verdict.status === 'reached') throw new MustWait(verdict.reason);
     if (verdict.status === 'refused')
       throw new ModelError({ reason: 'unknown_price', message: verdict.reason }, { kind: 'final' });
 

@@ -1,7 +1,8 @@
 import { APICallError } from '@ai-sdk/provider';
-import { type Failure, type FailureReason, headOf, messageOf } from '@muster/contracts';
+import { type Failure, type FailureReason, headOf, type HoldCause, messageOf } from '@muster/contracts';
 import { z } from 'zod';
 import { retryAfterMs, type Setback } from '../rules/retry';
+import { waitInResetHeaders, waitInText } from '../rules/stated-wait';
 import { parseJson } from './parse-json';
 
 const SHOWN_LENGTH = 1000;
@@ -33,6 +34,9 @@ export class ModelError extends Error {
   }
 }
 
+/** The run is to be suspended, until a budget is raised or a hold on its login ends. */
+export class MustWait extends Error {}
+
 /** How a provider is named in a message, and where its settings come from. */
 export interface Endpoint {
   title: string;
@@ -63,10 +67,19 @@ export function explainError(error: unknown, endpoint: Endpoint, now: number): M
   const status = response?.statusCode;
   const detail = detailOf(error);
   const said = `${detail} ${response?.responseBody ?? ''}`;
-  const explain = (kind: Setback['kind'], reason: FailureReason, summary: string): ModelError =>
+  const headers = response?.responseHeaders ?? {};
+  const wait =
+    retryAfterMs(headers, now) ??
+    (status === 429 ? (waitInResetHeaders(headers, now) ?? waitInText(said, now)) : undefined);
+  const explain = (
+    kind: Setback['kind'],
+    reason: FailureReason,
+    summary: string,
+    cause?: HoldCause,
+  ): ModelError =>
     new ModelError(
       { reason, message: `${summary} (${status && status >= 300 ? `HTTP ${status}: ` : ''}${detail})` },
-      { kind, retryAfterMs: retryAfterMs(response?.responseHeaders ?? {}, now) },
+      { kind, retryAfterMs: wait, cause },
     );
 
   if (status === 401 || status === 403 || BAD_KEY.test(said))
@@ -74,22 +87,32 @@ export function explainError(error: unknown, endpoint: Endpoint, now: number): M
       'final',
       'not_logged_in',
       `${title} refused the API key. Check ${keyVariable} on the runner.`,
+      // A key that may not use one model can still use others.
+      status === 403 && !BAD_KEY.test(said) ? undefined : 'bad_key',
     );
   if (status === 402 || NO_CREDIT.test(said))
-    return explain('final', 'usage_limit', `The account behind ${keyVariable} has no credit left.`);
-  if (status === 429) return explain('limited', 'usage_limit', `${title} is limiting requests.`);
+    return explain(
+      'final',
+      'no_credit',
+      `The account behind ${keyVariable} has no credit left.`,
+      'no_credit',
+    );
+  if (status === 429)
+    return explain('limited', 'usage_limit', `${title} is limiting requests.`, 'rate_limit');
   if (status === 413 || OVERFLOW.test(said))
     return explain('overflow', 'token_limit', "The conversation does not fit the model's context window.");
   if (response && status === undefined)
     return explain(
-      'broken',
+      'unreachable',
       'agent_unavailable',
       `${title} cannot be reached. Check ${urlVariable} on the runner.`,
+      'outage',
     );
+  // Anthropic can say so in the middle of a stream.
+  if (status === undefined ? /overloaded/i.test(said) : status >= 500 || status === 408 || status === 409)
+    return explain('limited', 'agent_unavailable', `${title} is not available.`, 'outage');
   if (status === undefined || status < 300)
     return explain('broken', 'stream_cut', `The answer from ${title.replace(/^The /, 'the ')} broke off.`);
-  if (status >= 500 || status === 408 || status === 409)
-    return explain('broken', 'agent_unavailable', `${title} is not available.`);
   if (status === 404)
     return explain(
       'final',

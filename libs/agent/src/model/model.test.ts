@@ -25,6 +25,7 @@ beforeEach(() => {
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   requests = [];
   notes = [];
+  refusals = [];
   pieces = [];
   env = {
     ANTHROPIC_BASE_URL: url,
@@ -52,6 +53,17 @@ const ledger = {
   record: async () => undefined,
 };
 
+let refusals: object[];
+const holds = {
+  ask: async (operation: string, input: object) => {
+    if (operation !== 'reportRefusal') return { status: 'clear', isOnTrial: false };
+    refusals.push(input);
+    return 'waitSeconds' in input && input.waitSeconds
+      ? { status: 'held', reason: 'Held.' }
+      : { status: 'failed' };
+  },
+};
+
 function ask(agent: AgentDefinition, previous?: Answer, stallMs?: number) {
   const place = { runId: 'run', position: 1, step: 1 };
   const messages: Recorded[] = [{ ...place, role: 'user', content: [{ type: 'text', text: 'Look.' }] }];
@@ -64,7 +76,7 @@ function ask(agent: AgentDefinition, previous?: Answer, stallMs?: number) {
       );
     messages.push({ ...place, ...previous, role: 'assistant' }, { ...place, role: 'tool', content });
   }
-  return (openModel({ agent, env, cacheKey: 'session', stallMs, ledger }) as Model).ask({
+  return (openModel({ agent, env, cacheKey: 'session', stallMs, ledger, holds }) as Model).ask({
     prompt: toPrompt('Be brief.', messages),
     tools: [
       {
@@ -132,8 +144,18 @@ describe('openai', () => {
 
   it('does not wait for credit to come back', async () => {
     respond = failing(429, { message: 'You exceeded your current quota.', code: 'insufficient_quota' });
-    await expect(ask(agent)).rejects.toMatchObject({ failure: { reason: 'usage_limit' } });
+    await expect(ask(agent)).rejects.toMatchObject({ failure: { reason: 'no_credit' } });
     expect(requests).toHaveLength(1);
+    expect(refusals).toMatchObject([{ cause: 'no_credit' }]);
+  });
+
+  it('leaves a rate limit to a hold, which names the login and not the key', async () => {
+    const headers = { 'x-ratelimit-remaining-tokens': '0', 'x-ratelimit-reset-tokens': '6m0s' };
+    respond = (response) => response.writeHead(429, headers).end('{"error": {"message": "Slow down."}}');
+    await expect(ask(agent)).rejects.toThrow(/Slow down.*Held/);
+    expect(requests).toHaveLength(1);
+    expect(refusals).toMatchObject([{ cause: 'rate_limit', waitSeconds: 360 }]);
+    expect(JSON.stringify(refusals)).not.toContain('dummy');
   });
 });
 

@@ -5,8 +5,9 @@ import { PURPOSES } from '../rules/conversation';
 import { mostTokensIn } from '../rules/input-bound';
 import { retryDelay } from '../rules/retry';
 import type { Tool } from '../tools/tool';
+import { type HoldDesk, LoginGate } from './login-gate';
 import { type Ledger, Meter } from './meter';
-import { explainError, ModelError, wasTurnedAway } from './model-error';
+import { explainError, ModelError, MustWait, wasTurnedAway } from './model-error';
 import { highestCostOf, knownContextWindow, usageOf } from './prices';
 import { connect, type Connection } from './providers';
 import { type OnText, readAnswer } from './read-answer';
@@ -41,7 +42,7 @@ export interface Question {
 export interface Model {
   contextWindow: number;
   maxOutputTokens?: number;
-  /** Tries again where that can help. Throws a `ModelError`, `BudgetReached`, or anything at all once the signal is aborted. */
+  /** Tries again where that can help. Throws a `ModelError`, `MustWait`, or anything at all once the signal is aborted. */
   ask(question: Question): Promise<Answer>;
 }
 
@@ -53,6 +54,7 @@ export interface ModelSettings {
   /** How long a stream may be silent before it counts as broken. */
   stallMs?: number;
   ledger: Ledger;
+  holds: HoldDesk;
 }
 
 function callOptions({ agent, cacheKey }: ModelSettings, question: Question): LanguageModelV3CallOptions {
@@ -103,10 +105,31 @@ async function askOnce(connection: Connection, settings: ModelSettings, question
   }
 }
 
+/** What to throw once the run's own tries are over. */
+async function endOfTries(
+  { failure, setback }: ModelError,
+  tries: number,
+  gate: LoginGate,
+  { prompt }: Question,
+): Promise<Error> {
+  const { cause, kind, retryAfterMs } = setback;
+  // A server that has never answered is more likely a wrong address than an outage.
+  const hasBeenReached =
+    kind !== 'unreachable' || gate.isInDoubt || prompt.some(({ role }) => role === 'assistant');
+  if (cause && hasBeenReached) {
+    const verdict = await gate.report({ cause, waitSeconds: retryAfterMs && retryAfterMs / 1000 }, failure);
+    return typeof verdict === 'string'
+      ? new MustWait(`${failure.message} ${verdict}`)
+      : new ModelError(verdict, setback);
+  }
+  const message = tries > 1 ? `${failure.message} Gave up after ${tries} tries.` : failure.message;
+  return new ModelError({ ...failure, message }, setback);
+}
+
 async function ask(
   connection: Connection,
   settings: ModelSettings,
-  meter: Meter,
+  { meter, gate }: { meter: Meter; gate: LoginGate },
   question: Question,
 ): Promise<Answer> {
   const { signal, prompt, tools } = question;
@@ -115,6 +138,8 @@ async function ask(
   for (let tries = 1; ; tries++) {
     await question.ready?.();
     signal.throwIfAborted();
+    const hold = await gate.check();
+    if (hold) throw new MustWait(hold);
     const { isBudgeted, settle } = await meter.reserve(mostInputTokens, maxOutputTokens, signal);
     const agent = isBudgeted ? { ...settings.agent, maxOutputTokens } : settings.agent;
     let answer: Answer;
@@ -124,17 +149,15 @@ async function ask(
     } catch (error) {
       if (isBudgeted && wasTurnedAway(error)) await settle({ costUsd: 0 });
       signal.throwIfAborted();
-      const { failure, setback } = explainError(error, connection, Date.now());
-      const delay = retryDelay(setback, tries, Math.random());
-      if (delay === undefined) {
-        const message = tries > 1 ? `${failure.message} Gave up after ${tries} tries.` : failure.message;
-        throw new ModelError({ ...failure, message }, setback);
-      }
-      question.onRetry(`${failure.message} Trying again in ${(delay / 1000).toFixed(1)} s.`);
+      const explained = explainError(error, connection, Date.now());
+      const delay = retryDelay(explained.setback, tries, Math.random());
+      if (delay === undefined) throw await endOfTries(explained, tries, gate, question);
+      question.onRetry(`${explained.message} Trying again in ${(delay / 1000).toFixed(1)} s.`);
       await sleep(delay, undefined, { signal });
       continue;
     }
     await settle(answer.usage);
+    await gate.confirm();
     return answer;
   }
 }
@@ -147,9 +170,10 @@ export function openModel(settings: ModelSettings): Model | Failure {
   const meter = new Meter(settings.ledger, connection.languageModel.modelId, (input, output) =>
     highestCostOf(connection, input, output, agent.price),
   );
+  const gate = new LoginGate(settings.holds, connection.login);
   return {
     contextWindow: agent.contextWindow ?? knownContextWindow(connection) ?? DEFAULT_CONTEXT_WINDOW,
     maxOutputTokens: agent.maxOutputTokens,
-    ask: (question) => ask(connection, settings, meter, question),
+    ask: (question) => ask(connection, settings, { meter, gate }, question),
   };
 }

@@ -3,8 +3,16 @@ import { createGoogleGenerativeAI } from '@ai-sdk/google';
 import { createOpenAI } from '@ai-sdk/openai';
 import { createOpenAICompatible } from '@ai-sdk/openai-compatible';
 import type { LanguageModelV3 } from '@ai-sdk/provider';
-import { type AgentDefinition, type Failure, LLM_PROVIDERS, type LlmProvider } from '@muster/contracts';
+import {
+  type AgentDefinition,
+  type Failure,
+  LLM_PROVIDERS,
+  type LlmProvider,
+  type Login,
+} from '@muster/contracts';
+import { hostname } from 'node:os';
 import { fetchChatLeniently } from './lenient-chat';
+import { fingerprintOf } from './login-gate';
 import type { Endpoint } from './model-error';
 
 interface Provider {
@@ -61,6 +69,7 @@ const PROVIDERS: Record<LlmProvider, Provider> = {
 export interface Connection extends Endpoint {
   provider: LlmProvider;
   url: string;
+  login: Login;
   languageModel: LanguageModelV3;
 }
 
@@ -68,6 +77,14 @@ function isPlainHttpUrl(text: string): boolean {
   if (!URL.canParse(text)) return false;
   const { protocol, username, password } = new URL(text);
   return /^https?:$/.test(protocol) && username === '' && password === '';
+}
+
+function loginOf(provider: LlmProvider, url: string, apiKey: string | undefined): Login {
+  const { host, hostname: server } = new URL(url);
+  // Each machine has a localhost of its own.
+  const machine = /^(localhost|127\.[\d.]+|\[::1\])$/.test(server) ? hostname() : undefined;
+  const fingerprint = fingerprintOf(provider, url, apiKey, machine);
+  return { fingerprint, name: `${provider}:${fingerprint.slice(0, 6)} at ${host}` };
 }
 
 /** Finds an agent's model through the runner's environment, or says what is missing. It sends nothing. */
@@ -102,6 +119,7 @@ export function connect({ provider, model }: AgentDefinition, env: NodeJS.Proces
     keyVariable,
     urlVariable,
     url,
+    login: loginOf(provider, url, apiKey),
     languageModel: connect({ baseURL: url, apiKey }, model),
   };
 }

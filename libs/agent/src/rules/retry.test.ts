@@ -18,7 +18,7 @@ it('waits longer each time, up to a bound, and then gives up', () => {
   const kinds = fc.constantFrom('limited' as const, 'broken' as const);
   const property = fc.property(kinds, fc.double({ min: 0, max: 1, noNaN: true }), (kind, chance) => {
     const delays = Array.from({ length: 20 }, (_, n) => retryDelay({ kind }, n + 1, chance) ?? []).flat();
-    expect(delays).toHaveLength(kind === 'limited' ? 8 : 6);
+    expect(delays).toHaveLength(kind === 'limited' ? 3 : 6);
     expect(delays).toEqual(delays.toSorted((a, b) => a - b));
     expect(delays.at(-1)).toBeLessThanOrEqual(30_000);
   });

@@ -1,14 +1,17 @@
+import type { HoldCause } from '@muster/contracts';
+
 const FIRST_DELAY_MS = 500;
 const LONGEST_DELAY_MS = 30_000;
-const LONGEST_RETRY_AFTER_MS = 15 * 60_000;
-/** Enough to outlast a limit that is counted by the minute. */
-const TRIES_WHEN_LIMITED = 9;
-const TRIES_WHEN_BROKEN = 7;
+/** A provider that asks for this long or longer is waited for by all work on the login, in a hold. */
+const SHORTEST_HOLD_MS = 1000;
+const TRIES = { limited: 4, unreachable: 7, broken: 7, overflow: 1, final: 1 };
 
 export interface Setback {
   /** `final` gets no second try. Nor does `overflow`, until the conversation is shorter. */
-  kind: 'limited' | 'broken' | 'overflow' | 'final';
+  kind: keyof typeof TRIES;
   retryAfterMs?: number;
+  /** Set if the fault lies with the login, so that other runs would meet it too. */
+  cause?: HoldCause;
 }
 
 /** How long a response asks its client to wait. The header names are in lower case. */
@@ -21,12 +24,11 @@ export function retryAfterMs(headers: Record<string, string | undefined>, now: n
   return Number.isNaN(date) ? undefined : Math.max(0, date - now);
 }
 
-/** The wait after this many tries, or nothing if it is time to give up. `chance` is from 0 to 1. */
+/** The wait after this many tries, or nothing if the run is not to try again by itself. `chance` is from 0 to 1. */
 export function retryDelay(setback: Setback, tries: number, chance: number): number | undefined {
-  const allowed = { limited: TRIES_WHEN_LIMITED, broken: TRIES_WHEN_BROKEN, overflow: 1, final: 1 };
-  if (tries >= allowed[setback.kind]) return undefined;
+  if (tries >= TRIES[setback.kind]) return undefined;
   if (setback.retryAfterMs !== undefined)
-    return setback.retryAfterMs <= LONGEST_RETRY_AFTER_MS ? Math.ceil(setback.retryAfterMs) : undefined;
+    return setback.retryAfterMs < SHORTEST_HOLD_MS ? Math.ceil(setback.retryAfterMs) : undefined;
   const delay = Math.min(FIRST_DELAY_MS * 2 ** (tries - 1), LONGEST_DELAY_MS);
   return Math.round(delay * (1 - chance / 4));
 }

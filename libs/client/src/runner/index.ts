@@ -6,6 +6,7 @@ export type { RunnerLog } from './log';
 export { Mailbox } from './mailbox';
 export { Runner, type RunnerState } from './runner';
 export { Secrets, secretsIn } from './secrets';
+export { SilenceWatch } from './silence';
 export { offerOf, type RunnerSettings } from './settings';
 export { type RunnerHandle, type RunnerOptions, startRunner } from './start-runner';
 export { claimStateFolder, type StateFolder } from './state-folder';

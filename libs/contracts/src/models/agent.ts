@@ -46,9 +46,17 @@ export const agentDefinitionSchema = z.strictObject({
   executor: slugSchema
     .optional()
     .describe(
-      '"llm", "acp", or an executor that a program supplies. Default: "llm" with a provider, else "acp".',
+      '"llm", "acp", "coder", or an executor that a program supplies. Default: "llm" with a provider, else "acp".',
     ),
   profile: z.enum(ACP_PROFILES).optional().describe('Which coding agent the acp executor drives.'),
+  coder: z
+    .strictObject({
+      template: textSchema(200).optional(),
+      preset: textSchema(200).optional(),
+      keep: z.boolean().optional().describe('Stop the Coder task when the run ends, rather than delete it.'),
+    })
+    .optional()
+    .describe('For the coder executor.'),
   provider: z.enum(LLM_PROVIDERS).optional().describe('For the llm executor.'),
   model: textSchema(200).optional(),
   systemPrompt: promptSchema.optional(),
@@ -97,6 +105,7 @@ export const agentChanges = Object.fromEntries(
 ) as Clearable<typeof agentDefinitionSchema.shape>;
 
 export function executorOf(agent: AgentDefinition): string {
+  if (agent.coder) return agent.executor ?? 'coder';
   return agent.executor ?? (agent.provider && !agent.profile ? 'llm' : 'acp');
 }
 

@@ -45,6 +45,7 @@ export const budgetOperations = declareOperations({
     input: z.strictObject({
       projectId: slugSchema.optional(),
       planId: uuidSchema.optional(),
+      taskId: uuidSchema.optional(),
       by: z.enum(USAGE_GROUPS).default('agent'),
       since: z.iso.datetime({ offset: true }).optional(),
     }),

@@ -6,6 +6,7 @@ import { mailSchema } from '../models/chat-message';
 import { operationRequestSchema, verdictSchema } from '../models/permissions';
 import { slugSchema, uuidSchema } from '../models/common';
 import { messageSchema, newMessageSchema } from '../models/conversation';
+import { loginRefusalSchema, loginSchema, loginVerdictSchema, refusalVerdictSchema } from '../models/hold';
 import { CLONE_STATUSES, landingSchema, objectIdSchema } from '../models/repository';
 import { outcomeSchema } from '../models/run';
 import { assignmentSchema, type Lease, leaseSchema, ordersSchema, runnerOfferSchema } from '../models/runner';
@@ -31,6 +32,7 @@ const spending = leaseSchema.extend({
   /** For how long the run has worked under this lease. */
   seconds: count,
 });
+const usingLogin = leaseSchema.extend({ login: loginSchema });
 const nothing = z.object({});
 const sessionWriter = { sessionId: uuidSchema, runNumber: z.int().min(1).max(1e9) };
 const checkedTree = { tree: objectIdSchema, checkId: z.string().max(128) };
@@ -139,6 +141,24 @@ export const runnerProtocol = declareOperations(
       service: 'coordinator',
       input: spending,
       output: nothing,
+    },
+    checkLogin: {
+      summary: 'Ask whether the run may call a model with this login now.',
+      service: 'coordinator',
+      input: usingLogin,
+      output: loginVerdictSchema,
+    },
+    confirmLogin: {
+      summary: 'Say that the model has answered a run that was on trial.',
+      service: 'coordinator',
+      input: usingLogin,
+      output: nothing,
+    },
+    reportRefusal: {
+      summary: 'Say that the provider turned the login away, which holds all work on it.',
+      service: 'coordinator',
+      input: usingLogin.extend(loginRefusalSchema.shape),
+      output: refusalVerdictSchema,
     },
     readMail: {
       summary:
