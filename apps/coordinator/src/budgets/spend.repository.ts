@@ -77,17 +77,20 @@ export class SpendRepository {
     return row as { spent: Amounts; inFlight: Amounts };
   }
 
-  listUsage(sql: Sql, { projectId, planId, by, since }: Input<'listUsage'>): Promise<UsageGroup[]> {
+  listUsage(sql: Sql, { projectId, planId, taskId, by, since }: Input<'listUsage'>): Promise<UsageGroup[]> {
     const { where, parameters } = conditions({
       'project_id =': projectId,
       'plan_id =': planId,
       'at >=': since,
     });
+    const ofTask = taskId
+      ? `AND run_id IN (SELECT id FROM runs WHERE task_id = $${parameters.push(taskId)})`
+      : '';
     return sql.query(
       `SELECT project_id, ${GROUPED_BY[by]} AS key, sum(input_tokens)::bigint AS input_tokens, sum(output_tokens)::bigint AS output_tokens,
               CASE WHEN bool_and(usd IS NOT NULL) THEN sum(usd) END AS cost_usd, coalesce(sum(usd), 0) AS known_cost_usd,
               sum(seconds) AS seconds
-       FROM spend WHERE ${where} GROUP BY 1, 2 ORDER BY known_cost_usd DESC, sum(input_tokens) DESC LIMIT ${LIMITS.pageSize}`,
+       FROM spend WHERE ${where} ${ofTask} GROUP BY 1, 2 ORDER BY known_cost_usd DESC, sum(input_tokens) DESC LIMIT ${LIMITS.pageSize}`,
       parameters,
     );
   }

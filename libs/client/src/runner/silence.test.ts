@@ -27,14 +27,18 @@ function watch() {
   return { context, outcome, isSilentAfter };
 }
 
-it("pauses a run that produces nothing, whatever Muster notes meanwhile", async () => {
+it('pauses a run that produces nothing, whatever Muster notes meanwhile', async () => {
   const { context, outcome, isSilentAfter } = watch();
   expect(await isSilentAfter(8)).toBe(false);
   await context.write({ type: 'thought', text: 'Hmm.' });
   expect(await isSilentAfter(8)).toBe(false);
   await context.write({ type: 'note', text: 'Trying again.' });
   expect(await isSilentAfter(3)).toBe(true);
-  expect(await outcome).toMatchObject({ status: 'paused', failure: { reason: 'silent' }, result: { summary: 'So far.' } });
+  expect(await outcome).toMatchObject({
+    status: 'paused',
+    failure: { reason: 'silent' },
+    result: { summary: 'So far.' },
+  });
 });
 
 it('counts neither a tool call in progress, nor a wait, nor a pause of the fleet', async () => {
