@@ -76,7 +76,7 @@ if (process.env.npm_command === 'exec' && existsSync(bundle)) process.exit();
 
 if (process.argv.includes('--clean')) rmSync(dist, { recursive: true, force: true });
 
-await Promise.all([buildCommand()]).catch((error) => {
+await buildCommand().catch((error) => {
   // esbuild has printed its own errors.
   if (!error.errors) console.error(error);
   process.exit(1);

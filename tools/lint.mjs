@@ -1,15 +1,17 @@
+// Runs ESLint and Prettier on the given paths. Without any, it takes all code, and checks the source's types too.
 import { execa } from 'execa';
 
-const paths = process.argv.length > 2 ? process.argv.slice(2) : ['.'];
-// Source is linted with its types, which takes far longer, so the tests get a process of their own.
-const tests = '**/*.test.ts';
-const eslintParts = process.argv.length > 2 ? [paths] : [['.', '--ignore-pattern', tests], [tests]];
+const paths = process.argv.slice(2);
 const run = execa({ preferLocal: true, stdio: 'inherit', reject: false });
+const eslint = (files) => run`eslint --max-warnings 0 --no-error-on-unmatched-pattern ${files}`;
 
+const prettier = run`prettier --check --log-level warn ${paths.length > 0 ? paths : '.'}`;
 // The module boundary rule checks nothing, and only warns, unless Nx has cached its project graph.
 await execa({ preferLocal: true })`nx show projects`;
-const results = await Promise.all([
-  ...eslintParts.map((part) => run`eslint --max-warnings 0 --no-error-on-unmatched-pattern ${part}`),
-  run`prettier --check --log-level warn ${paths}`,
-]);
+const linters =
+  paths.length > 0
+    ? [eslint(paths)]
+    : [run`node --max-semi-space-size=64 tools/check-source.mjs`, eslint('**/*.test.ts')];
+
+const results = await Promise.all([prettier, ...linters]);
 process.exitCode = results.some(({ failed }) => failed) ? 1 : 0;
