@@ -11,6 +11,7 @@ import {
 import { hasErrorCode, MusterError } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pino from 'pino';
+import { takeCoder } from './coder';
 import type { ExecutorProgram } from './exec';
 import { inheritedEnvironment, openGuardedProcesses } from './processes';
 import { obeySignals } from './signals';
@@ -42,7 +43,7 @@ function createLog({ connection }: RunRunnerOptions): RunnerLog {
 }
 
 async function work(options: RunRunnerOptions, folder: StateFolder): Promise<void> {
-  const { env } = process;
+  const { coder, env } = takeCoder(process.env);
   const log = createLog(options);
   const joining = new AbortController();
   let runner: Runner | undefined = undefined;
@@ -52,7 +53,7 @@ async function work(options: RunRunnerOptions, folder: StateFolder): Promise<voi
     onKilled: () => runner?.abandonWork(),
   });
   const stopListening = obeySignals(() => runner, joining);
-  const workshop = openWorkshop({ ...options, processes, stateFolder: folder.path, env, log });
+  const workshop = openWorkshop({ ...options, processes, stateFolder: folder.path, env, coder, log });
   try {
     runner = new Runner({ ...options, log, signal: joining.signal }, folder, workshop);
     await runner.join();

@@ -1,9 +1,11 @@
 import type { Connection } from '@muster/client';
 import type { Executor, RunnerLog, Workshop } from '@muster/client/runner';
+import type { Coder } from '@muster/coder';
 import { ACP_PROFILES, DEFAULT_EXECUTOR_PROFILE } from '@muster/contracts';
 import { musterHome } from '@muster/local-stack';
 import which from 'which';
 import { acpCapabilities, createAcpExecutor } from './acp';
+import { createCoderExecutor } from './coder';
 import { createExecExecutor, type ExecutorProgram, fetchBlueprint } from './exec';
 import { createShellExecutor } from './executors/shell-executors';
 import { createGitWorkspaces } from './git';
@@ -20,6 +22,8 @@ export interface WorkshopOptions {
   profile?: string;
   /** The profile's program, which then takes those prompts. */
   program?: ExecutorProgram;
+  /** With it, the runner offers the coder executor. */
+  coder?: Coder;
   connection: Connection;
   log: RunnerLog;
 }
@@ -35,6 +39,7 @@ export function openWorkshop({
   env,
   profile = DEFAULT_EXECUTOR_PROFILE,
   program,
+  coder,
   connection,
   log,
 }: WorkshopOptions): MachineWorkshop {
@@ -55,6 +60,7 @@ export function openWorkshop({
   const inDirectory = withQuestions(async (context) => {
     const { work, agent } = context.assignment;
     if (work.kind !== 'prompt') return shell(context);
+    if (agent?.executor === 'coder' && coder) return createCoderExecutor(coder)(context);
     if (agent?.executor !== 'llm') {
       const namesCodingAgent = agent?.executor === 'acp' && agent.profile !== undefined;
       return exec && !namesCodingAgent ? exec(context) : acp(context);
@@ -72,6 +78,7 @@ export function openWorkshop({
       const optional = [
         ...(git ? ['git'] : []),
         ...(exec ? ['exec', 'acp'] : []),
+        ...(coder ? ['coder'] : []),
         ...(await acpCapabilities(machine)),
       ];
       return ['command', 'llm', ...new Set(optional)];

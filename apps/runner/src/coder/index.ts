@@ -1,0 +1,2 @@
+export { createCoderExecutor } from './coder-executor';
+export { takeCoder } from './settings';
