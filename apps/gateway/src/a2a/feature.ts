@@ -1,3 +1,9 @@
 import type { Feature } from '@muster/platform';
+import { A2aEndpoint } from './a2a-endpoint';
+import { A2aTasksTable } from './a2a-tasks.migration';
+import { A2aTasksRepository } from './a2a-tasks.repository';
 
-export const a2aFeature: Feature = {};
+export const a2aFeature: Feature = {
+  providers: [A2aEndpoint, A2aTasksRepository],
+  migrations: [A2aTasksTable],
+};

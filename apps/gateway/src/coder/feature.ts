@@ -1,0 +1,4 @@
+import type { Feature } from '@muster/platform';
+import { CoderSweeper } from './coder-sweeper';
+
+export const coderFeature: Feature = { providers: [CoderSweeper] };
