@@ -12,6 +12,8 @@ const partSchema = z.object({
   is_error: z.boolean().default(false),
 });
 
+type Part = z.infer<typeof partSchema>;
+
 export const messageSchema = z.object({
   id: z.number(),
   role: z.string(),
@@ -20,10 +22,21 @@ export const messageSchema = z.object({
 });
 export type ChatMessage = z.infer<typeof messageSchema>;
 
+/** A model splits its text at each citation. */
+function joinTexts(parts: Part[]): Part[] {
+  const joined: Part[] = [];
+  for (const part of parts.filter(({ type }) => type !== 'source')) {
+    const last = joined.at(-1);
+    if (last?.type === 'text' && part.type === 'text') last.text += part.text;
+    else joined.push({ ...part });
+  }
+  return joined;
+}
+
 /** Files, sources and whatever kinds Coder adds are left out. */
 export function entriesOf({ id, role, created_at: time, content }: ChatMessage): CoderLogEntry[] {
   if (role === 'system') return [];
-  return (content ?? []).flatMap((part): CoderLogEntry[] => {
+  return joinTexts(content ?? []).flatMap((part): CoderLogEntry[] => {
     const tool = { id: part.tool_call_id, name: part.tool_name, failed: part.is_error };
     switch (part.type) {
       case 'text':

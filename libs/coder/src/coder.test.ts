@@ -64,6 +64,31 @@ it('reads all pages of chats and of messages', async () => {
   expect(ids).toEqual(Array.from({ length: 430 }, (_, index) => index + 21));
 });
 
+it("reads a chat's thoughts, tools and split texts, and skips other parts", async () => {
+  const coder = await open({ chats: '/api/v2' });
+  const chat = server.addChat();
+  const tool = { tool_call_id: 'c1', tool_name: 'execute' };
+  chat.add(
+    'assistant',
+    { type: 'reasoning', text: 'Hm' },
+    { type: 'tool-call', ...tool, args: { command: 'ls' } },
+  );
+  chat.add('tool', { type: 'tool-result', ...tool, result: { exit: 1 }, is_error: true });
+  chat.add(
+    'assistant',
+    { type: 'text', text: 'No ' },
+    { type: 'source' },
+    { type: 'text', text: 'files' },
+    { type: 'new' },
+  );
+  expect(await coder.logs(chat.id)).toMatchObject([
+    { kind: 'thought', text: 'Hm' },
+    { kind: 'tool_call', text: '{"command":"ls"}', tool: { id: 'c1', name: 'execute' } },
+    { kind: 'tool_result', text: '{"exit":1}', tool: { failed: true } },
+    { kind: 'output', text: 'No files' },
+  ]);
+});
+
 it('serves both APIs of a server that has both, and makes a task only from a template', async () => {
   const coder = await open({ tasks: 'stable', chats: '/api/experimental' });
   const chat = await coder.create({ prompt: 'Go' });

@@ -4,7 +4,8 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { z } from 'zod';
 
-const MODEL_VARIABLE = /^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE)_\w*(KEY|TOKEN|BASE_URL)$/;
+export const MODEL_VARIABLE =
+  /^((ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE)_\w*(KEY|TOKEN|BASE_URL)|CODER_(URL|SESSION_TOKEN))$/;
 
 const recordSchema = z.object({ path: z.string(), digests: z.record(z.string(), z.string()) });
 type EnvironmentRecord = z.infer<typeof recordSchema>;

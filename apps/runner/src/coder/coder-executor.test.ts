@@ -3,6 +3,7 @@ import { MusterError } from '@muster/contracts';
 import { type CoderStandIn, type CoderStandInOptions, eventually, startCoderStandIn } from '@muster/testing';
 import { createCoderExecutor, takeCoder } from '.';
 import { createTestRun, createTestSession } from '../testing/test-run';
+import { judgeTurn } from './judge-turn';
 
 let server: CoderStandIn;
 afterEach(() => server?.close());
@@ -80,6 +81,7 @@ describe.each([{ tasks: 'early' }, { tasks: 'stable' }, { chats: '/api/v2' }] as
     it.each(['cancelled', 'timeout'] as const)('cleans up when the run is stopped: %s', async (reason) => {
       const run = (await openSession(options)).lease('Hang');
       await run.working();
+      server.failNext(409, /DELETE|PATCH/);
       run.abort(reason);
       await run.outcome;
       expect(live()).toEqual([]);
@@ -113,6 +115,21 @@ it("does not delete its successor's task when its lease has ended unnoticed", as
   server.tasks[0].answer('Done');
   await expect(run.outcome).rejects.toMatchObject({ code: 'stale_lease' });
   expect(live()).toHaveLength(1);
+});
+
+it.each([
+  ['idle', { quietPolls: 0 }, undefined],
+  ['idle', { quietPolls: 1 }, 'answered'],
+  ['idle', { quietPolls: 29, hasReported: false }, undefined],
+  ['idle', { quietPolls: 30, hasAnswered: false }, 'empty_turn'],
+  ['error', { quietPolls: 1, hasReported: false }, undefined],
+  ['stopped', { quietPolls: 0 }, 'agent_error'],
+  ['running', { quietPolls: 899 }, undefined],
+  ['offline', { quietPolls: 900 }, 'agent_unavailable'],
+  ['busy', { quietPolls: 900 }, undefined],
+])('judges a turn that is %s with %j as %s', (status, signs, expected) => {
+  const verdict = judgeTurn({ status }, { hasReported: true, hasAnswered: true, ...signs });
+  expect(verdict?.reason ?? verdict).toBe(expected);
 });
 
 it("says that a plan's repository is not used, and names a bad token or template", async () => {

@@ -31,6 +31,8 @@ export class Follower {
   /** A task's last output is its screen, which changes until the turn is over. */
   private unsettled: CoderLogEntry | undefined;
   private activityBeforeInput: string | null | undefined;
+  /** A task's agent greets and goes idle before it is given the prompt. */
+  private hasBegun = false;
   private lastNote = '';
 
   /** `lastInput` is in the transcript already, and is left out when Coder repeats it. */
@@ -72,7 +74,8 @@ export class Follower {
         const now = JSON.stringify([task.rawStatus, task.lastActivityAt, this.written, this.answer]);
         quietPolls = now === before ? quietPolls + 1 : 0;
         before = now;
-        const hasReported = task.lastActivityAt !== this.activityBeforeInput;
+        this.hasBegun ||= task.status === 'busy' || (entries ?? []).some(({ kind }) => kind === 'input');
+        const hasReported = this.hasBegun && task.lastActivityAt !== this.activityBeforeInput;
         const verdict = judgeTurn(task, { quietPolls, hasReported, hasAnswered: this.answer !== '' });
         if (verdict) return verdict === 'answered' ? undefined : verdict;
         await sleep(pace.pollMs, undefined, { signal: context.signal });

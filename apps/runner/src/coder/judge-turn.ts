@@ -8,7 +8,7 @@ const WAIT_FOR_START = 900;
 export interface TurnSigns {
   /** For how many polls neither the task nor its conversation has changed. */
   quietPolls: number;
-  /** False while the task still has the state that it had before the last input. */
+  /** False until the task has taken up the last input and reported a state since. */
   hasReported: boolean;
   hasAnswered: boolean;
 }

@@ -9,6 +9,12 @@ function nameOf({ assignment: { session, runId } }: RunContext): string {
   return nameForSession(session?.id ?? runId);
 }
 
+/** A name is in use until its workspace is gone, and a workspace takes one build at a time. Both pass. */
+function retryConflict(error: unknown): never {
+  if (!(error instanceof CoderError) || error.details.status !== 409) throw error;
+  throw new CoderError(error.code, error.message, { busy: true });
+}
+
 /** The task is named after the session, so a later lease, or a creation whose answer was lost, finds the same one. */
 export async function findOrCreate(
   context: RunContext,
@@ -23,13 +29,7 @@ export async function findOrCreate(
     const found = await coder.find(name);
     if (found) return found;
     isNew = true;
-    try {
-      return await coder.create({ prompt, name, title: lineOf(title, 60), template, preset });
-    } catch (error) {
-      // An earlier lease has just made it, or the workspace of an earlier run is still being deleted.
-      if (!(error instanceof CoderError) || error.details.status !== 409) throw error;
-      throw new CoderError(error.code, error.message, { busy: true });
-    }
+    return coder.create({ prompt, name, title: lineOf(title, 60), template, preset }).catch(retryConflict);
   });
   return { task, isNew };
 }
@@ -49,15 +49,15 @@ export async function cleanUp(context: RunContext, coder: Coder, pace: Pace): Pr
     await patiently(briefly, pace, async () => {
       const task = await coder.find(nameOf(context));
       if (!task) return;
-      if (!isKept) await coder.delete(task);
-      else if (task.status !== 'stopped') await coder.pause(task);
+      if (!isKept) await coder.delete(task).catch(retryConflict);
+      else if (task.status !== 'stopped') await coder.pause(task).catch(retryConflict);
       await context.write({
         type: 'note',
         text: isKept ? `Kept: ${task.url}` : 'The Coder task is removed.',
       });
     });
   } catch (error) {
-    const why = briefly.signal.aborted ? 'Coder does not answer.' : messageOf(error);
+    const why = briefly.signal.aborted ? 'Coder is down, or still building its workspace.' : messageOf(error);
     await context.write({
       type: 'note',
       text: `The Coder task ${nameOf(context)} may still be there. ${why}`,

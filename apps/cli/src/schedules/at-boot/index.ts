@@ -4,11 +4,11 @@ import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type { StackFlags } from '../../stack/unmet-flags';
+import { MODEL_VARIABLE } from '../../stack/runner-environment';
 import { CliError, EXIT } from '../../support/exit';
 import { say } from '../../support/output';
 import { ServiceManager } from './service-manager';
 
-const NEEDED_AT_BOOT = /^(ANTHROPIC|CLAUDE|OPENAI|CODEX|GEMINI|GOOGLE)_\w*(KEY|TOKEN|BASE_URL)$/;
 const ENV_FILE_HEADING =
   '# Variables for Muster when it starts at boot, as NAME=value. Keep this file, even empty.\n';
 
@@ -40,7 +40,7 @@ function prepareEnvFile(file: string): void {
   if (!existsSync(file)) writeFileSync(file, ENV_FILE_HEADING, { mode: 0o600 });
   const text = readFileSync(file, 'utf8');
   const missing = Object.keys(process.env).filter(
-    (name) => NEEDED_AT_BOOT.test(name) && !new RegExp(`^\\s*(export )?${name}=`, 'm').test(text),
+    (name) => MODEL_VARIABLE.test(name) && !new RegExp(`^\\s*(export )?${name}=`, 'm').test(text),
   );
   say(
     missing.length > 0
