@@ -11,7 +11,7 @@ import {
 import { randomUUID } from 'node:crypto';
 
 const LONG_ANSWER = 'A long answer. '.repeat(1000).trim();
-const projectId = 'default';
+const projectId = 'shop';
 const sandbox = new Sandbox();
 let stack: TestStack;
 let coder: CoderStandIn;
@@ -54,6 +54,7 @@ beforeAll(async () => {
     script: (input) => (input in answers ? answers[input] : `Done: ${input}`),
   });
   stack = await startStack(sandbox, [], coder.env);
+  await stack.client.createProject({ id: projectId, name: 'Shop' });
   const acpConfig = {
     displayName: 'The Helper',
     capabilities: ['Code review'],
