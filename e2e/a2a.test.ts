@@ -46,9 +46,16 @@ async function call(url: string, token: string, method?: string, params = {}) {
 
 const answerOf = (task) => task.artifacts[0].parts[0].content.value;
 
+const atWork = (prompt: string) =>
+  eventually(() => {
+    const task = coder.tasks.find((one) => one.prompt === prompt);
+    expect(task?.state).toBe('working');
+    return task;
+  });
+
 // The agent works in Coder, so this also takes the coder executor through a whole stack.
 beforeAll(async () => {
-  const answers = { Hang: undefined, Long: LONG_ANSWER };
+  const answers = { Hang: undefined, 'Stream it': undefined, Long: LONG_ANSWER };
   coder = await startCoderStandIn({
     tasks: 'stable',
     script: (input) => (input in answers ? answers[input] : `Done: ${input}`),
@@ -102,10 +109,11 @@ it.concurrent('streams a task, and passes it a message meanwhile', async () => {
   const events = [];
   for await (const { payload } of client.sendMessageStream(message('Stream it'))) {
     events.push(payload);
-    if (payload.$case === 'task')
-      await client.sendMessage(
-        message('And test it', { taskId: payload.value.id }, { returnImmediately: true }),
-      );
+    if (payload.$case !== 'task') continue;
+    await client.sendMessage(
+      message('And test it', { taskId: payload.value.id }, { returnImmediately: true }),
+    );
+    (await atWork('Stream it')).answer('Done: Stream it');
   }
   const [answer, end] = events.slice(-2).map(({ value }) => value);
   expect(answer).toMatchObject({ lastChunk: true, append: false });
@@ -119,13 +127,13 @@ it.concurrent('cancels a task, ends its stream, and hides it from another token'
   const { id } = await client.sendMessage(message('Hang', {}, { returnImmediately: true }));
   const stream = client.resubscribeTask({ id });
   await stream.next();
-  await eventually(() => expect(coder.tasks.find(({ prompt }) => prompt === 'Hang').state).toBe('working'));
+  const task = await atWork('Hang');
   expect((await call(urlOf(), stack.connection.token, 'CancelTask', { id })).error.code).toBe(-32001);
   await client.cancelTask({ id });
   let last;
   for await (last of stream);
   expect(last.payload.value.status.state).toBe(TaskState.TASK_STATE_CANCELED);
-  expect(coder.tasks.find(({ prompt }) => prompt === 'Hang').status).toBe('paused');
+  expect(task.status).toBe('paused');
 });
 
 it.concurrent('speaks A2A 0.3 too', async () => {

@@ -107,7 +107,6 @@ class CoderRun {
     if (toldTaskId === task.id) return follower;
     if (isNew || !isResumed) await this.recordInput(opening);
     else {
-      if (task.status === 'stopped') await coder.resume(task);
       await follower.tell(prompt);
       await this.recordInput(prompt);
     }

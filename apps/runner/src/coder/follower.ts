@@ -3,7 +3,7 @@ import { type Coder, CoderError, type CoderLogEntry, type CoderTask } from '@mus
 import { type EntryContent, type Failure, headOf, LIMITS } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { judgeTurn } from './judge-turn';
-import { type Pace, patiently } from './patiently';
+import { type Pace, patiently, retryConflict } from './patiently';
 
 const ENTRY_TYPES = {
   input: 'prompt',
@@ -44,7 +44,7 @@ export class Follower {
     private lastInput = '',
   ) {}
 
-  /** Begins a turn, as soon as the agent takes input. */
+  /** Begins a turn, as soon as the agent takes input. A stopped task is started. */
   async tell(text: string): Promise<void> {
     const { coder, task } = this;
     this.lastInput = text;
@@ -52,6 +52,8 @@ export class Follower {
     let wasSent = false;
     await patiently(this.context, this.pace, async () => {
       const { status, lastActivityAt } = await coder.get(task);
+      // Here, since a workspace that is still stopping can be started only later.
+      if (status === 'stopped') await coder.resume(task).catch(retryConflict);
       if (status === 'offline' || status === 'stopped')
         throw new CoderError('CODER_API_ERROR', "The Coder task's workspace is not up yet.", { busy: true });
       const entries = await coder.logs(task, { after: this.written });

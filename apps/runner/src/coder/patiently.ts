@@ -10,6 +10,12 @@ export interface Pace {
   pollMs: number;
 }
 
+/** A name is in use until its workspace is gone, and a workspace takes one build at a time. Both pass. */
+export function retryConflict(error: unknown): never {
+  if (!(error instanceof CoderError) || error.details.status !== 409) throw error;
+  throw new CoderError(error.code, error.message, { busy: true });
+}
+
 /** Tries again while Coder is down, limits the rate or refuses input for now. The run shows that it waits. */
 export async function patiently<T>(
   context: Pick<RunContext, 'signal' | 'waitFor'>,

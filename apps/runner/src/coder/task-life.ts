@@ -1,18 +1,12 @@
 import type { RunContext } from '@muster/client/runner';
-import { type Coder, CoderError, type CoderTask, nameForSession } from '@muster/coder';
+import { type Coder, type CoderTask, nameForSession } from '@muster/coder';
 import { lineOf, messageOf } from '@muster/contracts';
-import { type Pace, patiently } from './patiently';
+import { type Pace, patiently, retryConflict } from './patiently';
 
 const CLEAN_UP_MS = 20_000;
 
 function nameOf({ assignment: { session, runId } }: RunContext): string {
   return nameForSession(session?.id ?? runId);
-}
-
-/** A name is in use until its workspace is gone, and a workspace takes one build at a time. Both pass. */
-function retryConflict(error: unknown): never {
-  if (!(error instanceof CoderError) || error.details.status !== 409) throw error;
-  throw new CoderError(error.code, error.message, { busy: true });
 }
 
 /** The task is named after the session, so a later lease, or a creation whose answer was lost, finds the same one. */
