@@ -1,4 +1,4 @@
-import type { Plan, PlanDraft, PlannerAnswer } from '@muster/contracts';
+import { DEFAULT_DRAFT_BUDGET, type Plan, type PlanDraft, type PlannerAnswer } from '@muster/contracts';
 import {
   eventually,
   type ModelRequest,
@@ -254,7 +254,13 @@ test('gives an agent tasks that add_tasks takes, at the cost of its own budget',
   });
   const { client } = stack;
   await client.createProject({ id: projectId, name: 'Tool' });
-  await client.createAgent({ projectId, id: 'dev', provider: 'anthropic', model: projectId });
+  await client.createAgent({
+    projectId,
+    id: 'dev',
+    provider: 'anthropic',
+    model: projectId,
+    permissions: { canRunCommands: true },
+  });
   const { id: runId } = await client.createRun({
     projectId,
     agent: 'dev',
@@ -264,7 +270,7 @@ test('gives an agent tasks that add_tasks takes, at the cost of its own budget',
 
   const run = await eventually(async () => {
     const now = await client.getRun({ projectId, runId });
-    expect(now.finishedAt).not.toBeNull();
+    expect([now.status, now.waitingFor]).toEqual(['completed', null]);
     return now;
   });
   expect(JSON.parse(run.result!.summary)).toMatchObject({
@@ -272,4 +278,42 @@ test('gives an agent tasks that add_tasks takes, at the cost of its own budget',
   });
   const { items } = await client.listBudgets({ projectId });
   expect(items.find(({ id }) => id === runId)!.spent.tokens).toBe(4 * 120);
+});
+
+test('serves drafts through the API: once for a key, within their project, and with their error', async () => {
+  const projectId = 'api';
+  scripts.set(projectId, ({ prompt }) => (prompt.includes('Garble it') ? { text: 'No.' } : json(TWO_TASKS)));
+  const { client } = stack;
+  await client.createProject({ id: projectId, name: 'API' });
+  const settings = { agents: { 'muster-planner': { provider: 'anthropic' as const, model: projectId } } };
+  const ended = ({ id: draftId }: PlanDraft) =>
+    eventually(async () => {
+      const draft = await client.getDraft({ projectId, draftId });
+      expect(draft.status).not.toBe('drafting');
+      return draft;
+    });
+  const create = () =>
+    client.createDraft({ projectId, description: 'add two files', settings }, { idempotencyKey: 'once' });
+
+  const first = await ended(await create());
+  expect(first).toMatchObject({ status: 'ready', draftedBy: 'planner', spent: { tokens: 120 } });
+  expect((await create()).id).toBe(first.id);
+  const second = await ended(await client.createDraft({ projectId, revises: first.id, feedback: 'Shorter' }));
+  expect(second.plan!.budget!.tokens).toBe(DEFAULT_DRAFT_BUDGET.tokens - 240);
+  const third = await ended(
+    await client.createDraft({ projectId, revises: second.id, feedback: 'Garble it' }),
+  );
+  expect(third).toMatchObject({
+    status: 'failed',
+    plan: null,
+    error: expect.stringContaining('no valid answer'),
+  });
+
+  await client.createProject({ id: 'other', name: 'Other' });
+  await expect(client.getDraft({ projectId: 'other', draftId: first.id })).rejects.toMatchObject({
+    code: 'not_found',
+  });
+  await expect(client.createDraft({ projectId, description: 'it', repo: 'relative' })).rejects.toThrow(
+    'absolute',
+  );
 });
