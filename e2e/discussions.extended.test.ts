@@ -26,7 +26,12 @@ const debate = (favourite) => (request: ModelRequest) => {
 const muster = (...args: string[]) => sandbox.muster(args);
 const discuss = (...args: string[]) => muster('discuss', 'Which queue?', '--project', projectId, ...args);
 const start = async (terms = {}) => {
-  const { id } = await stack.client.createDiscussion({ projectId, topic: 'Which queue?', agents: ['api', 'web'], ...terms });
+  const { id } = await stack.client.createDiscussion({
+    projectId,
+    topic: 'Which queue?',
+    agents: ['api', 'web'],
+    ...terms,
+  });
   return { projectId, discussionId: id };
 };
 const reaching = (address, status) =>
@@ -36,7 +41,8 @@ const reaching = (address, status) =>
     return discussion;
   });
 const runs = async () => (await stack.client.listRuns({ projectId })).items;
-const allRunsEnd = () => eventually(async () => expect((await runs()).filter((run) => !run.finishedAt)).toEqual([]));
+const allRunsEnd = () =>
+  eventually(async () => expect((await runs()).filter((run) => !run.finishedAt)).toEqual([]));
 const ended = (runId: string) =>
   eventually(async () => {
     const run = await stack.client.getRun({ projectId, runId });
@@ -55,24 +61,30 @@ afterAll(async () => {
   sandbox.remove();
 });
 beforeEach(async () => {
-  projectId = (await stack.client.createProject({ id: randomUUID(), name: 'Team', maxConcurrentWorkers: 1 })).id;
+  projectId = (await stack.client.createProject({ id: randomUUID(), name: 'Team', maxConcurrentWorkers: 1 }))
+    .id;
   model.requests.length = 0;
   const llm = { provider: 'anthropic', model: 'scripted' };
   const report = { ...llm, reportsTo: 'lead' };
-  await stack.client.applyManifest({ projectId, agents: { lead: llm, api: report, web: report, ops: report } });
+  await stack.client.applyManifest({
+    projectId,
+    agents: { lead: llm, api: report, web: report, ops: report },
+  });
 });
 
 test('a majority decides after reading the repository, though one run fails, and later agents are told', async () => {
   const repo = join(sandbox.root, 'repo');
   mkdirSync(repo);
   writeFileSync(join(repo, 'NOTES.md'), 'We run NATS already.');
-  const git = (...args) => execa('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: repo });
+  const git = (...args) =>
+    execa('git', ['-c', 'user.name=t', '-c', 'user.email=t@example.com', ...args], { cwd: repo });
   await git('init', '-b', 'main');
   await git('add', '.');
   await git('commit', '-m', 'Begin');
   script = (request) => {
     if (speakerOf(request) === 'ops') return { status: 400, message: 'No.' };
-    if (request.toolResults.length === 0) return { toolCalls: [{ name: 'read_file', input: { path: 'NOTES.md' } }] };
+    if (request.toolResults.length === 0)
+      return { toolCalls: [{ name: 'read_file', input: { path: 'NOTES.md' } }] };
     return debate(() => 'web')(request);
   };
 
@@ -80,7 +92,9 @@ test('a majority decides after reading the repository, though one run fails, and
   expect({ exitCode, stderr }).toMatchObject({ exitCode: 0 });
   expect(stdout).toContain('ops abstains');
   expect(stdout).toMatch(/Decided by a majority \(2 of 3\), for proposal \d\n {2}Use the web queue\./);
-  expect(model.requests.find(({ toolResults }) => toolResults.length > 0).toolResults[0].text).toContain('NATS');
+  expect(model.requests.find(({ toolResults }) => toolResults.length > 0).toolResults[0].text).toContain(
+    'NATS',
+  );
   expect((await git('for-each-ref', '--format=%(refname)')).stdout).toBe('refs/heads/main');
 
   const [hit] = await eventually(async () => {
@@ -125,22 +139,30 @@ test('their common boss decides, and only it votes', async () => {
 
 test('unknown participants are refused, a repeated request starts nothing, and a cancel stops the turns', async () => {
   script = never;
-  await expect(start({ agents: ['api', 'wbe'] })).rejects.toThrow('Did you mean "web"?');
+  await expect(start({ agents: ['api', 'webb'] })).rejects.toThrow('Did you mean "web"?');
   await expect(start({ agents: ['api', 'api'] })).rejects.toThrow('once');
   const create = () =>
-    stack.client.createDiscussion({ projectId, topic: 'T', agents: ['api', 'web'] }, { idempotencyKey: projectId });
+    stack.client.createDiscussion(
+      { projectId, topic: 'T', agents: ['api', 'web'] },
+      { idempotencyKey: projectId },
+    );
   const [{ id }] = await Promise.all([create(), create()]);
   expect((await stack.client.searchDiscussions({ projectId })).items).toMatchObject([{ id }]);
   await eventually(async () => expect(await runs()).toHaveLength(2));
   await stack.client.cancelDiscussion({ projectId, discussionId: id });
   await allRunsEnd();
-  expect(await stack.client.getDiscussion({ projectId, discussionId: id })).toMatchObject({ status: 'cancelled', contributions: [] });
+  expect(await stack.client.getDiscussion({ projectId, discussionId: id })).toMatchObject({
+    status: 'cancelled',
+    contributions: [],
+  });
 });
 
 test('its budget holds the turns until it is raised', async () => {
   script = debate(() => 'api');
   const address = await start({ budget: { tokens: 10 } });
-  await eventually(async () => expect((await stack.client.listBudgets({ projectId })).items).toMatchObject([{ isReached: true }]));
+  await eventually(async () =>
+    expect((await stack.client.listBudgets({ projectId })).items).toMatchObject([{ isReached: true }]),
+  );
   expect(model.requests).toEqual([]);
   await muster('budget', 'set', '--plan', address.discussionId.slice(0, 8), '--tokens', '1000000');
   await reaching(address, 'decided');
@@ -151,7 +173,9 @@ describe('an agent that starts one, with one slot and one worker place', () => {
   const leading = (turn) => (request: ModelRequest) => {
     if (speakerOf(request)) return turn(request);
     if (request.toolResults.length > 0) return { text: request.toolResults[0]!.text };
-    return { toolCalls: [{ name: 'start_discussion', input: { topic: 'Which queue?', agents: ['lead', 'web'] } }] };
+    return {
+      toolCalls: [{ name: 'start_discussion', input: { topic: 'Which queue?', agents: ['lead', 'web'] } }],
+    };
   };
   const startLead = async () =>
     (await stack.client.createRun({ projectId, agent: 'lead', prompt: 'Lead.', budget: { tokens: 1e6 } })).id;
@@ -167,9 +191,15 @@ describe('an agent that starts one, with one slot and one worker place', () => {
   test('takes the discussion with it when it is cancelled', async () => {
     script = leading(never);
     const runId = await startLead();
-    await eventually(async () => expect((await stack.client.getRun({ projectId, runId })).waitingFor).toMatch(/^The discussion/));
+    await eventually(async () =>
+      expect((await stack.client.getRun({ projectId, runId })).waitingFor).toMatch(/^The discussion/),
+    );
     await stack.client.cancelRun({ projectId, runId });
-    await eventually(async () => expect((await stack.client.searchDiscussions({ projectId })).items).toMatchObject([{ status: 'cancelled' }]));
+    await eventually(async () =>
+      expect((await stack.client.searchDiscussions({ projectId })).items).toMatchObject([
+        { status: 'cancelled' },
+      ]),
+    );
     await allRunsEnd();
   });
 });

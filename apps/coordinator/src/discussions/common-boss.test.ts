@@ -1,6 +1,8 @@
 import { commonBoss } from './common-boss';
 
-const bosses = new Map(Object.entries({ chief: null, lead: 'chief', a: 'lead', b: 'lead', ops: 'chief', lone: null }));
+const bosses = new Map(
+  Object.entries({ chief: null, lead: 'chief', a: 'lead', b: 'lead', ops: 'chief', lone: null }),
+);
 
 test.each([
   [['a', 'b'], 'lead'],

@@ -37,7 +37,9 @@ describe('the count', () => {
   ])('%s with %j', (decide, votes, decidedBy) => {
     const ended = vote(speak(begin({ decide, rounds: 1, boss: 'chief' })), votes);
     expect(ended.status).toBe(decidedBy ? 'decided' : 'deadlocked');
-    expect(ended.decision).toEqual(decidedBy ? { text: 'Way b', proposal: 2, proposedBy: 'b', decidedBy } : null);
+    expect(ended.decision).toEqual(
+      decidedBy ? { text: 'Way b', proposal: 2, proposedBy: 'b', decidedBy } : null,
+    );
   });
 
   test('half is no majority, and votes of different rounds do not add up', () => {
@@ -129,7 +131,8 @@ test('in any order and with any repeats, it ends within its rounds, and only eno
       expect(state.turns).toEqual([]);
       if (!state.decision) return;
       const supporters = state.contributions.filter(
-        ({ kind, round, proposal }) => kind === 'vote' && round === state.round && proposal === state.decision.proposal,
+        ({ kind, round, proposal }) =>
+          kind === 'vote' && round === state.round && proposal === state.decision.proposal,
       );
       const names = [...new Set(supporters.map(({ author }) => author))].sort();
       if (decide === 'majority') expect(names.length * 2).toBeGreaterThan(agents.length);
@@ -178,7 +181,11 @@ test('each turn is asked for once, and is either heard or stopped', () => {
       const dataOf = (type) => events.filter((event) => event.type === type).map(({ data }) => data);
       const heard = new Set(dataOf('discussion.contributed').map(({ runId }) => runId));
       const stopped = dataOf('runs.withdrawn').flatMap(({ runIds }) => runIds);
-      expect([...heard, ...stopped].sort()).toEqual(dataOf('run.wanted').map(({ id }) => id).sort());
+      expect([...heard, ...stopped].sort()).toEqual(
+        dataOf('run.wanted')
+          .map(({ id }) => id)
+          .sort(),
+      );
       expect(isDiscussionOver(state.status)).toBe(true);
       expect(dataOf('discussion.ended')).toHaveLength(1);
     }),
@@ -198,9 +205,16 @@ describe("a turn's prompt", () => {
   test("stays within its bound, and keeps every proposal and a person's words", () => {
     const agents = [...'abcdefghij'];
     const long = () => `${ids++}`.padEnd(DISCUSSION_LIMITS.text, '`x');
-    let state = step(begin({ agents, rounds: 10 }), { type: 'contribute', by: 'ann', kind: 'argument', text: 'Mind the cost.' });
+    let state = step(begin({ agents, rounds: 10 }), {
+      type: 'contribute',
+      by: 'ann',
+      kind: 'argument',
+      text: 'Mind the cost.',
+    });
     while (state.status === 'open')
-      state = playPhase(state, () => answering({ proposal: long(), argument: long(), vote: null, reason: long() }));
+      state = playPhase(state, () =>
+        answering({ proposal: long(), argument: long(), vote: null, reason: long() }),
+      );
     const prompt = turnPrompt(order, state, 'a');
     expect(prompt.length).toBeLessThan(2 * DISCUSSION_LIMITS.shown + 6000);
     expect(prompt.match(/^### Proposal/gm)).toHaveLength(100);
