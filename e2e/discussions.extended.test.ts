@@ -1,3 +1,6 @@
+import { Client } from '@modelcontextprotocol/sdk/client/index.js';
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/sdk/client/streamableHttp.js';
+import { startRunner } from '@muster/client/runner';
 import { eventually, type ModelRequest, Sandbox, startModelServer, startStack } from '@muster/testing';
 import { execa } from 'execa';
 import { randomUUID } from 'node:crypto';
@@ -159,7 +162,8 @@ test('unknown participants are refused, a repeated request starts nothing, and a
 
 test('its budget holds the turns until it is raised', async () => {
   script = debate(() => 'api');
-  const address = await start({ budget: { tokens: 10 } });
+  const { stdout } = await discuss('--agents', 'api,web', '--budget', 'tokens=10', '--detach');
+  const address = { projectId, discussionId: stdout.trim() };
   await eventually(async () =>
     expect((await stack.client.listBudgets({ projectId })).items).toMatchObject([{ isReached: true }]),
   );
@@ -167,6 +171,18 @@ test('its budget holds the turns until it is raised', async () => {
   await muster('budget', 'set', '--plan', address.discussionId.slice(0, 8), '--tokens', '1000000');
   await reaching(address, 'decided');
   expect((await stack.client.listBudgets({ projectId })).items[0].spent.tokens).toBe(4 * 120);
+});
+
+test('a task is discussed, and then carried out by the agent whose proposal won', async () => {
+  script = (request) => (speakerOf(request) ? debate(() => 'web')(request) : { text: 'Done.' });
+  const tasks = [{ id: 'queue', prompt: 'Add a queue.', discuss: { agents: ['api', 'web'] } }];
+  const { id: planId } = await stack.client.createPlan({ projectId, plan: { tasks } });
+  await eventually(async () =>
+    expect((await stack.client.getPlan({ projectId, planId })).status).toBe('completed'),
+  );
+  expect((await runs())[0]).toMatchObject({ agentId: 'web', result: { summary: 'Done.' } });
+  expect((await runs()).map((run) => run.planId)).toEqual(Array(5).fill(planId));
+  expect(model.requests.at(-1).prompt).toContain('Use the web queue.');
 });
 
 describe('an agent that starts one, with one slot and one worker place', () => {
@@ -186,6 +202,27 @@ describe('an agent that starts one, with one slot and one worker place', () => {
     expect(JSON.parse(result.summary)).toMatchObject({ status: 'decided', decision: 'Use the web queue.' });
     expect(model.requests.filter(speakerOf).flatMap(({ tools }) => tools)).not.toContain('start_discussion');
     expect((await stack.client.listBudgets({ projectId })).items[0].spent.tokens).toBe(6 * 120);
+  });
+
+  test('that keeps its process, as a coding agent does, gets the decision too', async () => {
+    script = debate(() => 'web');
+    await stack.client.applyManifest({ projectId, agents: { coding: { executor: 'outside' } } });
+    const outside = async ({ assignment: { session }, mcpUrl }) => {
+      const client = new Client({ name: 'test', version: '1' });
+      const requestInit = { headers: { authorization: `Bearer ${session.token}` } };
+      await client.connect(new StreamableHTTPClientTransport(new URL(mcpUrl), { requestInit }));
+      const terms = { topic: 'Which queue?', agents: ['api', 'web'] };
+      const answer = await client.callTool({ name: 'start_discussion', arguments: terms });
+      await client.close();
+      return answer.structuredContent.decision;
+    };
+    const runner = await startRunner({ connection: stack.connection, slots: 1, executors: { outside } });
+    try {
+      const { id } = await stack.client.createRun({ projectId, agent: 'coding', prompt: 'Lead.' });
+      expect(await ended(id)).toMatchObject({ fence: 1, result: { summary: 'Use the web queue.' } });
+    } finally {
+      await runner.stop();
+    }
   });
 
   test('takes the discussion with it when it is cancelled', async () => {

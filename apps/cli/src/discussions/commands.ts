@@ -1,15 +1,9 @@
-import { type Command, InvalidArgumentError, Option } from 'commander';
+import { type Command, Option } from 'commander';
 import { commaList, JSON_FLAG, port, wholeNumber } from '../support/arguments';
 import type { DiscussFlags } from './discuss';
 import type { AddFlags, DecideFlags, ListFlags, ShowFlags } from './discussions';
 
 const DISCUSSION = ['<discussion>', 'its id, or the start of it'] as const;
-
-function dollars(text: string): number {
-  const amount = text.replace(/^\$/, '');
-  if (/^\d*\.?\d+$/.test(amount) && Number(amount) > 0) return Number(amount);
-  throw new InvalidArgumentError('Use an amount in US dollars above 0, such as 2.50.');
-}
 
 export function addDiscussionCommands(program: Command): void {
   program
@@ -25,8 +19,7 @@ export function addDiscussionCommands(program: Command): void {
     .option('--context <text>', 'what the participants should know')
     .option('--project <id>', 'the project that has the agents')
     .option('--repo <path>', 'a repository for them to read, and its project')
-    .option('--budget <usd>', 'for the whole discussion, in US dollars', dollars)
-    .option('--tokens <n>', 'the same in tokens', wholeNumber(1, Number.MAX_SAFE_INTEGER))
+    .option('--budget <limits>', 'for all its turns together, such as usd=2,tokens=1M,time=10m', commaList)
     .option('--timeout <duration>', 'for each turn, such as 5m')
     .option('-d, --detach', 'print its id and return')
     .option('--port <n>', 'for a stack that this starts: its port', port)

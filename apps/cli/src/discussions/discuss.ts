@@ -9,6 +9,7 @@ import {
 } from '@muster/contracts';
 import { hostname } from 'node:os';
 import { chosenProject, type ProjectFlags } from '../apply/chosen-project';
+import { parseBudget } from '../planner/budget';
 import { arrangeAgents } from '../plans/agents-at-hand';
 import { readProjectState } from '../plans/draft';
 import { withSession } from '../plans/stack-session';
@@ -29,8 +30,7 @@ export interface DiscussFlags extends ProjectFlags {
   boss?: string;
   rounds?: number;
   context?: string;
-  budget?: number;
-  tokens?: number;
+  budget?: string[];
   timeout?: string;
   detach?: boolean;
   port?: number;
@@ -99,7 +99,8 @@ async function seeThrough(client: MusterClient, started: Discussion, json = fals
 }
 
 export async function discuss(topic: string, flags: DiscussFlags): Promise<void> {
-  const { agents, decide, boss, rounds, context, budget: usd, tokens, timeout, json } = flags;
+  const { agents, decide, boss, rounds, context, timeout, json } = flags;
+  const budget = parseBudget(flags.budget);
   const { projectId, repository } = await chosenProject(flags);
   await withSession({ port: flags.port, yes: flags.yes }, async (session) => {
     const client = await session.connect();
@@ -108,7 +109,7 @@ export async function discuss(topic: string, flags: DiscussFlags): Promise<void>
     const discussion = await client.createDiscussion({
       ...{ projectId, topic, agents, decide, boss, rounds, context, timeout },
       repo: repository?.url,
-      budget: (usd ?? tokens) ? { usd, tokens } : undefined,
+      budget,
       origin: { hostname: hostname(), directory: process.cwd() },
     });
     if (!flags.detach) return seeThrough(client, discussion, json);
