@@ -74,8 +74,8 @@ export async function startCoderStandIn(options: CoderStandInOptions): Promise<C
     response.end(JSON.stringify(reply.body));
   }
 
-  const server = createServer((incoming, response) =>
-    serve(incoming, response).catch(() => response.destroy()),
+  const server = createServer(
+    (incoming, response) => void serve(incoming, response).catch(() => response.destroy()),
   );
   await once(server.listen(0, '127.0.0.1'), 'listening');
   const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
