@@ -55,12 +55,12 @@ const atWork = (prompt: string) =>
 
 // The agent works in Coder, so this also takes the coder executor through a whole stack.
 beforeAll(async () => {
-  const answers = { Hang: undefined, 'Stream it': undefined, Long: LONG_ANSWER };
+  const answers = { Hang: undefined, Linger: undefined, 'Stream it': undefined, Long: LONG_ANSWER };
   coder = await startCoderStandIn({
     tasks: 'stable',
     script: (input) => (input in answers ? answers[input] : `Done: ${input}`),
   });
-  stack = await startStack(sandbox, [], coder.env);
+  stack = await startStack(sandbox, ['--slots', '8'], coder.env);
   await stack.client.createProject({ id: projectId, name: 'Shop' });
   const acpConfig = {
     displayName: 'The Helper',
@@ -152,6 +152,17 @@ it.concurrent('speaks A2A 0.3 too', async () => {
   expect(result).toMatchObject({ kind: 'task', status: { state: 'completed' } });
   expect(result.artifacts[0].parts[0].text).toContain('"pr": 7');
   expect((await call(card.url, partner, 'tasks/get', { id: 'none' })).error.code).toBe(-32001);
+});
+
+it.concurrent('ends a stream when its token is revoked', async () => {
+  const client = await clientWith(await tokenFor('leaver', 'operator'));
+  const stream = client.sendMessageStream(message('Linger'));
+  await stream.next();
+  await stack.client.revokeToken({ name: 'leaver' });
+  const drain = async () => {
+    while (!(await stream.next()).done);
+  };
+  await expect(drain()).rejects.toThrow();
 });
 
 it('answers for an agent that is not external as for one that does not exist', async () => {

@@ -1,5 +1,5 @@
 import type { Connection } from '@muster/client';
-import type { Executor, RunnerLog, Workshop } from '@muster/client/runner';
+import type { RunnerLog, Workshop } from '@muster/client/runner';
 import type { Coder } from '@muster/coder';
 import { ACP_PROFILES, DEFAULT_EXECUTOR_PROFILE } from '@muster/contracts';
 import { musterHome } from '@muster/local-stack';
