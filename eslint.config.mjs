@@ -1,5 +1,6 @@
 import js from '@eslint/js';
 import nx from '@nx/eslint-plugin';
+import reactHooks from 'eslint-plugin-react-hooks';
 import typescript from 'typescript-eslint';
 
 const mayImport = {
@@ -10,6 +11,7 @@ const mayImport = {
   service: ['contracts', 'shared', 'platform'],
   runner: ['contracts', 'shared', 'machine'],
   cli: ['contracts', 'shared', 'machine', 'platform'],
+  web: ['contracts', 'shared'],
   testing: ['contracts', 'shared', 'machine', 'platform', 'testing'],
   e2e: ['contracts', 'shared', 'machine', 'platform'],
 };
@@ -36,7 +38,7 @@ export default typescript.config(
   js.configs.recommended,
   { files: ['**/*.{js,mjs}'], rules: { 'no-undef': 'off' } },
   {
-    files: ['**/*.ts'],
+    files: ['**/*.{ts,tsx}'],
     extends: [typescript.configs.strict],
     plugins: { '@nx': nx },
     rules: {
@@ -47,7 +49,7 @@ export default typescript.config(
     },
   },
   {
-    files: ['{apps,libs}/**/*.ts'],
+    files: ['{apps,libs}/**/*.{ts,tsx}'],
     ignores: ['**/*.{test,fixture}.ts'],
     languageOptions: { parserOptions: { projectService: true, tsconfigRootDir: import.meta.dirname } },
     rules: {
@@ -63,6 +65,21 @@ export default typescript.config(
       '@typescript-eslint/switch-exhaustiveness-check': [
         'error',
         { considerDefaultExhaustiveForUnions: true },
+      ],
+    },
+  },
+  {
+    files: ['apps/web/src/**/*.{ts,tsx}'],
+    plugins: { 'react-hooks': reactHooks },
+    rules: {
+      'react-hooks/rules-of-hooks': 'error',
+      'react-hooks/exhaustive-deps': 'error',
+      'no-restricted-syntax': [
+        'error',
+        {
+          selector: 'JSXAttribute[name.name="dangerouslySetInnerHTML"]',
+          message: "Agents' text is never HTML.",
+        },
       ],
     },
   },

@@ -1,4 +1,4 @@
-// Bundles the `muster` command. Each lazy import becomes a chunk, so a command loads only what it uses.
+// Bundles the `command` and the `dashboard`, or the one that is named. Each lazy import becomes a chunk, so a command loads only what it uses.
 import { transformFile } from '@swc/core';
 import { build, transform } from 'esbuild';
 import { existsSync, rmSync } from 'node:fs';
@@ -62,7 +62,7 @@ async function buildCommand() {
     target: 'node20',
     sourcemap: 'inline',
     sourcesContent: false,
-    logLevel: 'error',
+    logLevel: 'silent',
     // jsonc-parser's default entry requires its parts in a way that no bundler can follow.
     alias: { 'jsonc-parser': 'jsonc-parser/lib/esm/main.js' },
     external: ['bufferutil', 'utf-8-validate', 'msgpackr-extract'],
@@ -71,13 +71,21 @@ async function buildCommand() {
   writeBundle(bundle, await Promise.all(outputFiles.map(toCommonJs)));
 }
 
+async function buildDashboard() {
+  const vite = await import('vite');
+  await vite.build({ configFile: join(root, 'apps/web/vite.config.mjs') });
+}
+
 // The first `npx muster` of each user runs `prepare` again, and has nothing new to build.
 if (process.env.npm_command === 'exec' && existsSync(bundle)) process.exit();
 
 if (process.argv.includes('--clean')) rmSync(dist, { recursive: true, force: true });
 
-await buildCommand().catch((error) => {
-  // esbuild has printed its own errors.
-  if (!error.errors) console.error(error);
-  process.exit(1);
-});
+const parts = { command: buildCommand, dashboard: buildDashboard };
+const named = Object.keys(parts).filter((name) => process.argv.includes(name));
+await Promise.all((named.length > 0 ? named : Object.keys(parts)).map((name) => parts[name]())).catch(
+  (error) => {
+    console.error(error.message);
+    process.exit(1);
+  },
+);

@@ -12,7 +12,9 @@ const host = {
   },
 };
 
-const config = ts.getParsedCommandLineOfConfigFile(resolve('tsconfig.json'), undefined, host);
+// The dashboard has a browser's types, and so a program of its own.
+const [folder] = process.argv.slice(2);
+const config = ts.getParsedCommandLineOfConfigFile(resolve(folder, 'tsconfig.json'), undefined, host);
 const program = ts.createProgram({
   rootNames: config.fileNames,
   options: config.options,
@@ -23,13 +25,13 @@ process.stdout.write(ts.formatDiagnostics(typeErrors, host));
 
 const inProgram = new Set(config.fileNames);
 const eslint = new ESLint({
-  ignorePatterns: ['**/*.test.ts'],
+  ignorePatterns: ['**/*.test.ts', ...(folder === '.' ? ['apps/web'] : [])],
   overrideConfig: {
     files: [(path) => inProgram.has(path)],
     languageOptions: { parserOptions: { projectService: false, programs: [program] } },
   },
 });
-const faulty = (await eslint.lintFiles('.')).filter(({ messages }) => messages.length > 0);
+const faulty = (await eslint.lintFiles(folder)).filter(({ messages }) => messages.length > 0);
 process.stdout.write(await (await eslint.loadFormatter()).format(faulty));
 
 process.exitCode = typeErrors.length > 0 || faulty.length > 0 ? 1 : 0;

@@ -11,7 +11,12 @@ await execa({ preferLocal: true })`nx show projects`;
 const linters =
   paths.length > 0
     ? [eslint(paths)]
-    : [run`node --max-semi-space-size=64 tools/check-source.mjs`, eslint('**/*.test.ts')];
+    : [
+        ...['.', 'apps/web'].map(
+          (folder) => run`node --max-semi-space-size=64 tools/check-source.mjs ${folder}`,
+        ),
+        eslint('**/*.test.ts'),
+      ];
 
 const results = await Promise.all([prettier, ...linters]);
 process.exitCode = results.some(({ failed }) => failed) ? 1 : 0;

@@ -1,6 +1,8 @@
 import { moduleOf } from '@muster/platform';
 import { Module } from '@nestjs/common';
 import { a2aFeature } from './a2a/feature';
+import { coderFeature } from './coder/feature';
+import { dashboardFeature } from './dashboard/feature';
 import { discussionsFeature } from './discussions/feature';
 import { feedFeature } from './feed/feature';
 import { fleetFeature } from './fleet/feature';
@@ -22,6 +24,8 @@ import { triggersFeature } from './triggers/feature';
 
 export const features = [
   a2aFeature,
+  coderFeature,
+  dashboardFeature,
   discussionsFeature,
   feedFeature,
   fleetFeature,

@@ -12,6 +12,11 @@ export interface CallOptions {
   signal?: AbortSignal;
 }
 
+/** A page on plain HTTP has no `crypto.randomUUID`. */
+function newKey(): string {
+  return crypto.getRandomValues(new Uint32Array(4)).join('-');
+}
+
 function toHttpRequest(
   operation: RoutedOperation,
   input: Record<string, unknown>,
@@ -29,7 +34,7 @@ function toHttpRequest(
     body: JSON.stringify(operation.bodyField ? rest[operation.bodyField] : rest),
     headers: {
       'content-type': 'application/json',
-      ...(operation.creates && { 'idempotency-key': key ?? crypto.randomUUID() }),
+      ...(operation.creates && { 'idempotency-key': key ?? newKey() }),
     },
   };
 }

@@ -35,9 +35,11 @@ export async function* followFeed(
       onConnect?.();
       const events: FeedEvent[] = [];
       const parser = createParser({ onEvent: ({ data }) => events.push(JSON.parse(data) as FeedEvent) });
-      for await (const text of response.body?.pipeThrough(new TextDecoderStream()) ?? []) {
+      // Safari cannot iterate over a stream.
+      const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+      for (let chunk = await reader?.read(); chunk?.done === false; chunk = await reader?.read()) {
         clearTimeout(silence);
-        parser.feed(text);
+        parser.feed(chunk.value);
         for (const event of events.splice(0)) {
           after = event.seq;
           yield event;

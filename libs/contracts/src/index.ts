@@ -13,6 +13,7 @@ export * from './models/chat-message';
 export * from './models/common';
 export * from './models/conversation';
 export * from './models/credential';
+export * from './models/dashboard';
 export * from './models/discussion';
 export * from './models/fleet';
 export * from './models/hold';

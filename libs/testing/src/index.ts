@@ -5,3 +5,4 @@ export * from './mcp-servers';
 export * from './model-server';
 export * from './sandbox';
 export * from './servers';
+export * from './browser';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { ipAddress, JSON_FLAG, port, slots } from '../support/arguments';
+import type { OpenFlags } from './open';
 import type { UpFlags } from './up';
 
 const YES = ['-y, --yes', 'install missing servers without asking'] as const;
@@ -19,6 +20,14 @@ export function addStackCommands(program: Command): void {
     .option('--split', 'run each service in a process of its own')
     .option(...YES)
     .action(async (flags: UpFlags) => (await import('./up')).up(flags));
+
+  program
+    .command('open')
+    .description('Open the dashboard in a browser, signed in. It starts the local stack if none answers.')
+    .option('--no-browser', 'only print the sign-in link')
+    .option(...YES)
+    .option(...JSON_FLAG)
+    .action(async (flags: OpenFlags) => (await import('./open')).open(flags));
 
   program
     .command('down')

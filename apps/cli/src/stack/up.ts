@@ -1,3 +1,5 @@
+import { createClient } from '@muster/client';
+import { DASHBOARD_PATH } from '@muster/contracts';
 import {
   cleanUp,
   DEFAULT_PORT,
@@ -10,6 +12,7 @@ import { join } from 'node:path';
 import { CliError } from '../support/exit';
 import { colors, print, say } from '../support/output';
 import { accessNotes, networkOptions } from './network';
+import { signInLink } from './open';
 import { installMissingServers } from './setup';
 import { DEFAULT_SLOTS, ensureStack } from './start';
 import { type StackFlags, unmetFlags } from './unmet-flags';
@@ -65,6 +68,11 @@ export async function up(flags: UpFlags): Promise<void> {
   print(`Muster is up at ${colors.cyan(connection.url)}`);
   say(`Its token is in ${join(musterHome(), 'connection.json')}.`);
   for (const note of accessNotes(network, connection.url)) say(note);
-  if (detach) say('Stop it with "muster down".');
-  else await stayUntilStopped(supervisor);
+  if (detach) return say('"muster open" opens its dashboard. Stop it with "muster down".');
+  // Output that is not a terminal's may be kept in a log, which is no place for a way in.
+  const link = process.stdout.isTTY
+    ? await signInLink(createClient(connection))
+    : connection.url + DASHBOARD_PATH;
+  print(`The dashboard is at ${colors.cyan(link)}`);
+  await stayUntilStopped(supervisor);
 }

@@ -94,7 +94,7 @@ export class Bench {
   }
 
   private canRun(asking: Asking, definition: AgentDefinition): boolean {
-    const requirements = requirementsOf(asking, definition as Agent);
+    const requirements = requirementsOf(asking, definition);
     return this.capacity.hasSuitableRunner({ projectId: asking.projectId, requirements });
   }
 

@@ -1,6 +1,7 @@
 import { SETTINGS, type Transaction } from '@muster/platform';
 import { Inject, Injectable } from '@nestjs/common';
 import { ApprovalDesk } from '../approvals/approval-desk';
+import { DiscussionCalls } from '../discussions/discussion-calls';
 import { Matcher } from '../matching/matcher';
 import { RunLifecycle } from '../runs/run-lifecycle';
 import type { CoordinatorSettings } from '../settings';
@@ -15,6 +16,7 @@ export class SubAgentRescuer {
   constructor(
     private readonly repository: SessionsRepository,
     private readonly calls: RunCalls,
+    private readonly discussions: DiscussionCalls,
     private readonly approvals: ApprovalDesk,
     private readonly lifecycle: RunLifecycle,
     private readonly matcher: Matcher,
@@ -46,6 +48,7 @@ export class SubAgentRescuer {
     for (const parent of await this.repository.listUnaskedFor(tx, silence, BATCH_SIZE)) {
       await this.calls.setPlace(tx, parent, 'held');
       await this.approvals.withdrawOfRuns(tx, [parent.id]);
+      await this.discussions.withdrawOfRuns(tx, [parent.id]);
       await this.lifecycle.cancelChildrenOf(tx, [parent.id]);
     }
   }

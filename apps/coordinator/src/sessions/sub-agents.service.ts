@@ -14,6 +14,7 @@ import { randomUUID } from 'node:crypto';
 import { AgentsService } from '../agents/agents.service';
 import { ApprovalDesk } from '../approvals/approval-desk';
 import { GrantsService } from '../approvals/grants.service';
+import { DiscussionCalls } from '../discussions/discussion-calls';
 import { RunLifecycle } from '../runs/run-lifecycle';
 import type { RunRow, StoredRun } from '../runs/run-row';
 import { subAgentRun } from './follow-on-runs';
@@ -49,6 +50,7 @@ export class SubAgentsService {
     private readonly agents: AgentsService,
     private readonly lifecycle: RunLifecycle,
     private readonly calls: RunCalls,
+    private readonly discussions: DiscussionCalls,
     private readonly approvals: ApprovalDesk,
     private readonly grants: GrantsService,
   ) {}
@@ -74,6 +76,7 @@ export class SubAgentsService {
     return this.calls.under(lease, async (tx, parent) => {
       await this.calls.setPlace(tx, parent, 'held');
       await this.approvals.withdrawOfRuns(tx, [parent.id], callKey);
+      await this.discussions.withdrawOfRuns(tx, [parent.id], callKey);
       await this.lifecycle.cancel(
         tx,
         runIdsOf((await this.repository.findSpawn(tx, parent.id, callKey)) ?? []),

@@ -10,6 +10,7 @@ const MAX_BACK_OFF_SECONDS = 60;
 const NEEDS_A_PERSON: readonly FailureReason[] = [
   'not_logged_in',
   'no_credit',
+  'provider_limit',
   'usage_limit',
   'unknown_price',
 ];

@@ -1,5 +1,6 @@
 import { type Caller, MusterError, reaches, type Role, roleIncludes } from '@muster/contracts';
 import type { IncomingHttpHeaders } from 'node:http';
+import { withCookie } from '../dashboard/session-cookie';
 
 /** What a route asks of its callers. */
 export interface AccessRule {
@@ -17,9 +18,9 @@ export interface AccessRule {
 }
 
 /** The token of `Bearer TOKEN`, or the password of `Basic`, which a client sends for a URL with a login in it. */
-export function tokenIn({ authorization = '' }: IncomingHttpHeaders): string | undefined {
-  const [, scheme, value = ''] = /^(Bearer|Basic) +(\S+)$/i.exec(authorization) ?? [];
-  if (scheme?.toLowerCase() !== 'basic') return value || undefined;
+export function tokenIn(headers: IncomingHttpHeaders): string | undefined {
+  const [, scheme, value = ''] = /^(Bearer|Basic) +(\S+)$/i.exec(headers.authorization ?? '') ?? [];
+  if (scheme?.toLowerCase() !== 'basic') return withCookie(value, headers) || undefined;
   const login = Buffer.from(value, 'base64').toString();
   return login.slice(login.indexOf(':') + 1) || login.slice(0, -1) || undefined;
 }

@@ -1,6 +1,7 @@
 import { ACCESS_LIMITS, MusterError, type Page, type Role, type Token } from '@muster/contracts';
 import { Database, hashToken, toPage } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
+import { isSessionSecret } from '../dashboard/session-cookie';
 
 /** The token that MUSTER_ADMIN_TOKEN sets. */
 export const ROOT_TOKEN = 'admin';
@@ -51,8 +52,12 @@ export class TokensRepository {
     });
   }
 
+  /** A browser's session stands for the token that opened it. */
   async findBySecret(secret: string): Promise<Token | undefined> {
-    const statement = `SELECT ${COLUMNS} FROM tokens WHERE hash = $1`;
+    const hash = isSessionSecret(secret)
+      ? '(SELECT token_hash FROM browser_sessions WHERE hash = $1 AND ends_at > now())'
+      : '$1';
+    const statement = `SELECT ${COLUMNS} FROM tokens WHERE hash = ${hash}`;
     return (await this.database.query<Token>(statement, [hashToken(secret)]))[0];
   }
 
@@ -68,9 +73,11 @@ export class TokensRepository {
     return toPage(rows, limit, ({ seq, ...token }) => token);
   }
 
-  /** The hashes, in hex, of the tokens that work now. */
+  /** The hashes, in hex, of the tokens and browser sessions that work now. */
   async liveHashes(): Promise<string[]> {
-    const statement = `SELECT encode(hash, 'hex') AS hash FROM tokens WHERE ${IS_LIVE}`;
+    const statement = `WITH live AS (SELECT hash FROM tokens WHERE ${IS_LIVE})
+      SELECT encode(hash, 'hex') AS hash FROM live UNION ALL
+      SELECT encode(session.hash, 'hex') FROM live JOIN browser_sessions AS session ON token_hash = live.hash AND ends_at > now()`;
     return (await this.database.query<{ hash: string }>(statement, [])).map(({ hash }) => hash);
   }
 

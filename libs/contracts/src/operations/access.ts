@@ -25,6 +25,16 @@ export const accessOperations = declareOperations({
     input: z.strictObject({}),
     output: callerSchema,
   },
+  createSignInLink: {
+    summary: 'Make a link that signs one browser in to the dashboard as this token, within five minutes.',
+    service: 'gateway',
+    method: 'POST',
+    path: '/api/sign-in-links',
+    role: 'viewer',
+    narrowedBy: 'nothing',
+    input: z.strictObject({}),
+    output: z.object({ path: z.string().describe("To put after the gateway's URL.") }),
+  },
   createToken: {
     ...administration,
     summary: 'Make a token. Its secret is in this answer alone, so a repeated request is refused.',

@@ -23,5 +23,3 @@ export const holdOperations = declareOperations({
     output: holdSchema,
   },
 });
-
-export const internalHoldOperations = declareOperations({});

@@ -14,7 +14,6 @@ import { internalApprovalOperations } from './approvals';
 import { internalCredentialOperations } from './credentials';
 import { internalHttpRunnerOperations } from './http-runners';
 import { internalFleetOperations } from './fleet';
-import { internalHoldOperations } from './holds';
 import { internalPlannerOperations } from './planner';
 import { internalDiscussionOperations } from './discussions';
 import { internalKnowledgeOperations } from './knowledge';
@@ -126,7 +125,6 @@ export const internalOperations = {
   ...internalHttpRunnerOperations,
   ...internalDiscussionOperations,
   ...internalPlannerOperations,
-  ...internalHoldOperations,
   ...internalFleetOperations,
 };
 

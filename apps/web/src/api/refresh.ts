@@ -1,0 +1,63 @@
+import type { FeedEvent } from '@muster/contracts';
+import type { Query } from '@tanstack/react-query';
+import { type OperationName, queryClient } from './queries';
+
+const MIN_PAUSE_MS = 200;
+
+const TEAM: OperationName[] = ['listHeartbeats', 'listAgentInfo', 'listAgents', 'getAgent'];
+const TASKS: OperationName[] = ['listTasks', 'searchTasks', 'getTask', 'explainTask'];
+const PLANS: OperationName[] = ['getPlan', 'listPlans', 'searchPlans'];
+const RUNS: OperationName[] = ['getRun', 'listRuns', 'searchRuns'];
+
+/** What is read again after an event, by the first word of the event's type. */
+const OUTDATED_BY: Record<string, OperationName[]> = {
+  project: ['listProjects', 'getProject'],
+  agent: [...TEAM, 'listEvents'],
+  runner: ['listRunners', ...TEAM, ...RUNS],
+  fleet: ['getFleetHold'],
+  approval: ['listApprovals', 'searchApprovals', 'getApproval', 'listGrants', ...TEAM],
+  budget: ['listBudgets', 'listUsage'],
+  chat: ['listChatMessages'],
+  plan: PLANS,
+  task: [...TASKS, ...PLANS],
+  run: [...RUNS, ...TEAM, 'explainTask', 'listRunners', 'listUsage', 'listBudgets'],
+  document: ['listDocuments', 'readDocument', 'searchDocuments'],
+  discussion: ['searchDiscussions', 'getDiscussion'],
+  schedule: ['listSchedules', 'getSchedule', 'listFirings'],
+  trigger: ['listTriggers', 'getTrigger', 'listTriggerFirings'],
+};
+
+const outdated = new Set<Query>();
+let isRefreshing = false;
+
+function concerns({ queryKey: [, input] }: Query, event: FeedEvent): boolean {
+  const asked = (input ?? {}) as Pick<FeedEvent, 'projectId' | 'planId'>;
+  return (['projectId', 'planId'] as const).every(
+    (field) => !asked[field] || !event[field] || asked[field] === event[field],
+  );
+}
+
+/** However fast events come, it rests for twice as long as the reading took. */
+async function refreshOutdated(): Promise<void> {
+  isRefreshing = true;
+  while (outdated.size > 0) {
+    // A read that is under way may have begun before the event.
+    await Promise.allSettled([...outdated].flatMap((query) => query.promise ?? []));
+    const due = new Set(outdated);
+    outdated.clear();
+    const began = performance.now();
+    await queryClient.invalidateQueries({ predicate: (query) => due.has(query) });
+    await new Promise((resolve) =>
+      setTimeout(resolve, Math.max(MIN_PAUSE_MS, 2 * (performance.now() - began))),
+    );
+  }
+  isRefreshing = false;
+}
+
+/** Reads again what the event has outdated, or with none, everything. */
+export function refreshAfter(event?: FeedEvent): void {
+  const names: unknown[] | undefined = event && (OUTDATED_BY[event.type.split(/[._]/)[0] as string] ?? []);
+  for (const query of queryClient.getQueryCache().getAll())
+    if (!event || (names?.includes(query.queryKey[0]) && concerns(query, event))) outdated.add(query);
+  if (!isRefreshing) void refreshOutdated();
+}
