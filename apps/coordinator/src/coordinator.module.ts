@@ -22,6 +22,7 @@ import { runnersFeature } from './runners/feature';
 import { runsFeature } from './runs/feature';
 import { sessionsFeature } from './sessions/feature';
 import { teamFeature } from './team/feature';
+import { trendsFeature } from './trends/feature';
 
 export const features = [
   agentsFeature,
@@ -46,6 +47,7 @@ export const features = [
   runsFeature,
   sessionsFeature,
   teamFeature,
+  trendsFeature,
 ];
 
 @Module(moduleOf(features))

@@ -1,4 +1,5 @@
 import type { Feature } from '@muster/platform';
+import { FailedTasks } from './failed-tasks.migration';
 import { LinksRepository } from './links.repository';
 import { ShownTasksRepository } from './shown-tasks.repository';
 import { TaskGraphService } from './task-graph.service';
@@ -9,6 +10,6 @@ import { TasksService } from './tasks.service';
 
 export const tasksFeature: Feature = {
   controllers: [TasksController],
-  providers: [TasksRepository, ShownTasksRepository, LinksRepository, TaskGraphService, TasksService],
-  migrations: [TaskPool],
+  providers: [LinksRepository, ShownTasksRepository, TaskGraphService, TasksRepository, TasksService],
+  migrations: [FailedTasks, TaskPool],
 };

@@ -107,7 +107,7 @@ export class ShownTasksRepository {
   }
 
   async search(sql: Sql, filter: Input<'searchTasks'>): Promise<Page<Task>> {
-    const { projectId, planId, key, idPrefix, cursor, limit } = filter;
+    const { projectId, planId, key, idPrefix, status, cursor, limit } = filter;
     const [lowestId, highestId] = uuidRange(idPrefix);
     const { where, parameters } = conditions({
       'project_id =': projectId,
@@ -118,7 +118,8 @@ export class ShownTasksRepository {
       'seq <': cursor,
     });
     const rows = await sql.query<ShownTask & { seq: number }>(
-      `SELECT seq, ${SHOWN} FROM tasks WHERE ${where} AND ${IS_WORK} ORDER BY seq DESC LIMIT $${parameters.length + 1}`,
+      `SELECT seq, ${SHOWN} FROM tasks WHERE ${where} AND ${IS_WORK} ${status ? "AND status = 'failed'" : ''}
+       ORDER BY seq DESC LIMIT $${parameters.length + 1}`,
       [...parameters, limit + 1],
     );
     return toPage(rows, limit, toTask);

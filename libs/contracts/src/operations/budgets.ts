@@ -38,6 +38,28 @@ export const budgetOperations = declareOperations({
     input: z.strictObject({ projectId: slugSchema.optional(), ...pageQuery }),
     output: pageOf(budgetSchema),
   },
+  listTrends: {
+    ...reading,
+    summary: 'Add up cost and finished runs by hour or day, for each project that has any.',
+    path: '/api/trends',
+    input: z.strictObject({
+      projectId: slugSchema.optional(),
+      since: z.iso.datetime({ offset: true }).describe('The start of the first period.'),
+      period: z.enum(['hour', 'day']),
+      periods: z.coerce.number<number>().int().min(1).max(100),
+    }),
+    output: pageOf(
+      z.object({
+        projectId: slugSchema,
+        period: z.number().describe('From 0.'),
+        knownCostUsd: z.number(),
+        hasUnknownCost: z.boolean(),
+        tokens: z.number(),
+        completedRuns: z.number().describe('Of commands and prompts.'),
+        failedRuns: z.number(),
+      }),
+    ),
+  },
   listUsage: {
     ...reading,
     summary: 'Add up what agents have used. It gives the 1,000 dearest groups.',

@@ -90,6 +90,7 @@ export const taskOperations = declareOperations({
       planId: uuidSchema.optional(),
       key: taskKeySchema.optional(),
       idPrefix: idPrefixSchema.optional(),
+      status: z.literal('failed').optional().describe("A project's own list takes any status."),
       ...pageQuery,
     }),
     output: pageOf(taskSchema),
