@@ -1,3 +1,5 @@
+import { coderSettingsFrom } from '@muster/coder';
+import { messageOf } from '@muster/contracts';
 import { type Settings, wholeNumberSetting } from '@muster/platform';
 import { z } from 'zod';
 import { addressList, isLoopback } from './http/addresses';
@@ -22,8 +24,27 @@ export const gatewaySettings = {
       if (!list) context.addIssue('Must be addresses or ranges with commas, such as 127.0.0.1,10.0.0.0/8.');
       return list ?? z.NEVER;
     }),
+  CODER_URL: z.string().optional(),
+  CODER_SESSION_TOKEN: z.string().optional(),
+  CODER_TIMEOUT: z.string().optional(),
 };
 export type GatewaySettings = Settings<typeof gatewaySettings>;
+
+export function coderVariables({
+  CODER_URL,
+  CODER_SESSION_TOKEN,
+  CODER_TIMEOUT,
+}: GatewaySettings): Record<string, string | undefined> {
+  return { CODER_URL, CODER_SESSION_TOKEN, CODER_TIMEOUT };
+}
+
+function coderFault(settings: GatewaySettings): string | undefined {
+  try {
+    return void coderSettingsFrom(coderVariables(settings));
+  } catch (error) {
+    return messageOf(error);
+  }
+}
 
 /** What is wrong with the settings taken together. */
 export function faultsIn(settings: GatewaySettings, host: string): string[] {
@@ -35,5 +56,6 @@ export function faultsIn(settings: GatewaySettings, host: string): string[] {
       `AUTH_ENABLED: It can be false only on loopback, and ${exposed} is not.`,
     !MUSTER_TLS_CERT_FILE !== !MUSTER_TLS_KEY_FILE &&
       'MUSTER_TLS_CERT_FILE, MUSTER_TLS_KEY_FILE: Set both or neither.',
+    coderFault(settings),
   ].filter((fault) => typeof fault === 'string');
 }

@@ -4,6 +4,8 @@ export interface Connection {
   /** The gateway, such as `http://127.0.0.1:8765`. */
   url: string;
   token: string;
+  /** Default: the global one. */
+  fetch?: (url: string, init: RequestInit) => Promise<Response>;
 }
 
 export function sleep(milliseconds: number, signal?: AbortSignal): Promise<void> {
@@ -60,7 +62,7 @@ export async function send(
 ): Promise<Response> {
   let response: Response;
   try {
-    response = await fetch(connection.url.replace(/\/+$/, '') + path, {
+    response = await (connection.fetch ?? fetch)(connection.url.replace(/\/+$/, '') + path, {
       ...init,
       headers: { authorization: `Bearer ${connection.token}`, ...headers },
     });

@@ -1,5 +1,4 @@
 import { Server } from '@modelcontextprotocol/sdk/server/index.js';
-import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import {
   CallToolRequestSchema,
   type CallToolResult,
@@ -17,7 +16,6 @@ import {
   toJsonSchema,
   VERSION,
 } from '@muster/contracts';
-import type { IncomingMessage, ServerResponse } from 'node:http';
 import { OpenCall, StillWaiting } from './open-call';
 import type { RunTool, ToolCall } from './run-tool';
 
@@ -49,19 +47,8 @@ async function answer(
   }
 }
 
-export interface Exchange {
-  request: IncomingMessage;
-  response: ServerResponse;
-  body: unknown;
-}
-
-/** Serves one request with a server of its own, so that any replica can answer any request. */
-export async function serveMcp(
-  bus: Bus,
-  caller: RunCaller,
-  tools: RunTool[],
-  { request, response, body }: Exchange,
-): Promise<void> {
+/** The tools of an agent's run. */
+export function createRunServer(bus: Bus, caller: RunCaller, tools: RunTool[]): Server {
   const server = new Server({ name: 'muster', version: VERSION }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describe) }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
@@ -83,9 +70,5 @@ export async function serveMcp(
         }),
     );
   });
-
-  const transport = new StreamableHTTPServerTransport({ sessionIdGenerator: undefined });
-  response.once('close', () => void server.close());
-  await server.connect(transport);
-  await transport.handleRequest(request, response, body);
+  return server;
 }

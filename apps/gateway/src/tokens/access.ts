@@ -114,11 +114,10 @@ export class Access {
     });
   }
 
-  /** The run whose token the request bears. */
-  requireRun(request: IncomingMessage): Promise<RunCaller> {
-    return this.signIn.run(
-      tokenIn(request.headers),
-      clientAddress(request, this.settings.MUSTER_TRUSTED_PROXIES),
-    );
+  /** The run whose token the request bears, or else a caller whom the rule lets in. */
+  admitRunOr(request: IncomingMessage, rule: AccessRule): Promise<RunCaller | Caller> {
+    const secret = tokenIn(request.headers);
+    if (!this.signIn.mayBeOfRun(secret)) return this.admit(request, rule);
+    return this.signIn.run(secret, clientAddress(request, this.settings.MUSTER_TRUSTED_PROXIES));
   }
 }

@@ -9,6 +9,7 @@ import { RateLimit } from './rate-limit';
 import { TokensRepository } from './tokens.repository';
 
 const MARK_USE_EVERY_MS = 60_000;
+const RUN_TOKEN = /^[\w-]{43}$/;
 const NO_TOKEN =
   'Send "Authorization: Bearer TOKEN". A local stack keeps its token in connection.json, in MUSTER_HOME.';
 
@@ -73,11 +74,16 @@ export class SignIn implements OnModuleInit {
     return { name, role, projects, expiresAt };
   }
 
+  /** Tells the two kinds of token apart without a query. A run's is plain base64url. */
+  mayBeOfRun(secret: string | undefined): boolean {
+    if (secret === undefined || secret === this.settings.MUSTER_ADMIN_TOKEN) return false;
+    return RUN_TOKEN.test(secret);
+  }
+
   /** The run whose token this is. Such a token is good for nothing else, and dies with its lease. */
   async run(secret: string | undefined, address: string): Promise<RunCaller> {
     const run = secret && (await request(this.bus, internalOperations.findRunByToken, { token: secret }));
-    if (!run)
-      throw this.refusal(secret, address, 'This endpoint takes the token of a run that is under way.');
+    if (!run) throw this.refusal(secret, address, 'The token is not that of a run that is under way.');
     this.count(`run:${run.runId}`);
     return run;
   }

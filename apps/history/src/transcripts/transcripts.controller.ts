@@ -1,7 +1,9 @@
 import { Bus } from '@muster/bus';
 import {
   type Empty,
+  type InternalInput,
   internalOperations,
+  type OutputOf,
   type Page,
   type ParsedInputOf,
   type RunnerInput,
@@ -45,5 +47,12 @@ export class TranscriptsController {
     limit,
   }: ParsedInputOf<typeof internalOperations.readTranscript>): Promise<Page<TranscriptEntry>> {
     return this.transcripts.read(runId, cursor, limit);
+  }
+
+  @Handles(internalOperations.readTranscriptTails)
+  async readTails({
+    runIds,
+  }: InternalInput<'readTranscriptTails'>): Promise<OutputOf<typeof internalOperations.readTranscriptTails>> {
+    return { entries: await this.transcripts.readTails(runIds) };
   }
 }

@@ -1,4 +1,10 @@
-import type { Page, RunnerInput, SpooledEntry, TranscriptEntry } from '@muster/contracts';
+import {
+  FLEET_LIMITS,
+  type Page,
+  type RunnerInput,
+  type SpooledEntry,
+  type TranscriptEntry,
+} from '@muster/contracts';
 import { Database, type Transaction } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 
@@ -37,6 +43,24 @@ export class TranscriptsRepository {
     );
     const stored = new Set(rows.map(({ index }) => index));
     return entries.filter(({ index }) => stored.delete(index));
+  }
+
+  /** As many of the last entries as the limits allow, taken from the runs in the order given. Oldest first. */
+  async readTails(runIds: string[]): Promise<(TranscriptEntry & { runId: string })[]> {
+    const rows = await this.database.query<EntryRow & { runId: string; text: string }>(
+      `SELECT run_id, seq, fence, type, text, tool, at FROM (
+         SELECT *, sum(octet_length(text)) OVER (ORDER BY place, seq DESC) AS bytes
+         FROM unnest($1::uuid[]) WITH ORDINALITY AS run (id, place),
+              LATERAL (SELECT * FROM transcript_entries WHERE run_id = run.id ORDER BY seq DESC LIMIT $2) AS entry
+         ORDER BY place, seq DESC LIMIT $2
+       ) AS latest WHERE bytes <= $3 ORDER BY place DESC, seq`,
+      [runIds, FLEET_LIMITS.loggedEntries, FLEET_LIMITS.loggedBytes],
+    );
+    return rows.map(({ seq, tool, usage, ...row }) => ({
+      cursor: String(seq),
+      ...row,
+      ...(tool && { tool }),
+    }));
   }
 
   async read(runId: string, cursor: string | undefined, limit: number): Promise<Page<TranscriptEntry>> {

@@ -12,6 +12,7 @@ const FOR_SERVICES = new Set(
   RUNNER_POLL_TIMEOUT RUNNER_HEARTBEAT_INTERVAL RUNNER_STALE_THRESHOLD RUNNER_REMOVE_THRESHOLD RUN_NO_MATCH_TIMEOUT
   RUN_TIMEOUT MUSTER_CAPACITY_WARNING_SECONDS`.split(/\s+/),
 );
+const FOR_GATEWAY = new Set(['CODER_URL', 'CODER_SESSION_TOKEN', 'CODER_TIMEOUT']);
 const SERVER_LOGINS =
   /^MUSTER_((POSTGRES|NATS|REDIS|\w+_DATABASE)_URL|ADMIN_TOKEN|CREDENTIALS_KEY(_FILE)?|\w+_PASSWORD)$/;
 
@@ -57,6 +58,7 @@ function serviceProcess(
     }),
     ...(hosts('gateway') && {
       ...listeningSettings(options),
+      ...only(userEnv, (name) => FOR_GATEWAY.has(name)),
       MUSTER_PORT: String(port),
       MUSTER_ADMIN_TOKEN: connection.token,
     }),

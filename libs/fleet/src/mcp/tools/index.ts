@@ -1,0 +1,30 @@
+import type { FleetTool } from '../tool';
+import { answerApproval, listApprovals } from './approvals';
+import { createAgentTask } from './create-agent-task';
+import { getRun, searchHistory, waitForEvents } from './history';
+import { controlPlan, followPlan, listPlans, submitPlan } from './plans';
+import { getAgentDetails, getAgentLogs, getFleetStatus, getTaskHistory, listAgents } from './read-agents';
+import { cancelTask, deleteAgent, sendAgentInput, startAgent, stopAgent } from './steer-agents';
+
+export const FLEET_TOOLS: FleetTool[] = [
+  listAgents,
+  getAgentDetails,
+  createAgentTask,
+  deleteAgent,
+  sendAgentInput,
+  getAgentLogs,
+  getFleetStatus,
+  getTaskHistory,
+  cancelTask,
+  stopAgent,
+  startAgent,
+  submitPlan,
+  followPlan,
+  listPlans,
+  controlPlan,
+  listApprovals,
+  answerApproval,
+  getRun,
+  searchHistory,
+  waitForEvents,
+];
