@@ -198,12 +198,8 @@ describe('every route', () => {
     expect((await knock({ path: `/runs/${ids.run_id}`, token: stack.connection.token })).status).toBe(200);
   });
 
-  test("but /mcp takes a run's token alone", () =>
-    expectAll(
-      [{ method: 'POST', path: '/mcp', headers: { 'x-forwarded-for': '192.0.2.9' } }],
-      stack.connection.token,
-      401,
-    ));
+  test("and /mcp refuse a runner's token", async () =>
+    expectAll([{ method: 'POST', path: '/mcp' }], (await newToken('runner')).token, 403));
 });
 
 test('lists across projects and the feed hold only what a token reaches, page by page', async () => {

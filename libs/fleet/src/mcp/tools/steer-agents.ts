@@ -35,7 +35,9 @@ export const sendAgentInput = fleetTool({
     input_type: z
       .enum(['text', 'json', 'command'])
       .default('text')
-      .describe('"command" runs the input in a shell where a Muster agent works. Coder gets it as typed.'),
+      .describe(
+        '"command" runs the input in a shell, as a task assigned to a Muster agent. Coder gets it as typed.',
+      ),
   }),
   output: acknowledgement,
   async call({ agent_id, input, input_type }, { host }) {
