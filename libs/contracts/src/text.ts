@@ -34,3 +34,18 @@ export function fenced(text: string): string {
 export function lineOf(text: string, length: number): string {
   return headOf(text.replace(/\s+/g, ' ').trim(), length);
 }
+
+/** Whatever steers a terminal, reorders text, or shows as nothing or as a plain space. */
+const UNSEEN = /[^\P{Cc}\n\t]|[^\P{Z} ]|[\p{Cf}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
+
+/** Nothing is dropped: what a person approves must be what they saw. */
+export function visible(text: string): string {
+  return text.replace(
+    UNSEEN,
+    (character) => `⟨U+${character.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}⟩`,
+  );
+}
+
+export function visibleLine(text: string): string {
+  return visible(text).replaceAll('\n', '⏎');
+}

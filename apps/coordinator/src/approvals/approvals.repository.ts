@@ -1,4 +1,4 @@
-import { type Approval, type ApprovalStatus, HUMAN, type Input } from '@muster/contracts';
+import { type Approval, APPROVAL_STATUSES, type ApprovalStatus, HUMAN, type Input } from '@muster/contracts';
 import { conditions, type Sql, type Transaction, uuidRange } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
 import { IS_FLEET_HELD } from '../runs/run-row';
@@ -130,23 +130,24 @@ export class ApprovalsRepository {
     );
   }
 
-  /** Oldest first, with one row more than the limit. */
+  /** Oldest first unless they are the closed ones, with one row more than the limit. */
   search(sql: Sql, filter: Input<'searchApprovals'>): Promise<ApprovalRow[]> {
     const { projectId, status, approver, planId, runId, idPrefix, cursor, limit } = filter;
+    const isClosed = status === 'closed';
     const [lowestId, highestId] = uuidRange(idPrefix);
     const { where, parameters } = conditions({
       'project_id =': projectId,
-      'is_open =': status === 'open' ? true : undefined,
-      'status =': status === 'open' || status === 'all' ? undefined : status,
+      'is_open =': isClosed || status === 'open' ? !isClosed : undefined,
+      'status =': APPROVAL_STATUSES.find((name) => name === status),
       'approver_agent_id =': approver,
       'plan_id =': planId,
       'run_id =': runId,
       'id >=': lowestId,
       'id <=': highestId,
-      'seq >': cursor,
+      [isClosed ? 'seq <' : 'seq >']: cursor,
     });
     return sql.query(
-      `SELECT ${COLUMNS} FROM approvals WHERE ${where} ORDER BY seq LIMIT $${parameters.length + 1}`,
+      `SELECT ${COLUMNS} FROM approvals WHERE ${where} ORDER BY seq ${isClosed ? 'DESC' : 'ASC'} LIMIT $${parameters.length + 1}`,
       [...parameters, limit + 1],
     );
   }

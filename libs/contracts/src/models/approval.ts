@@ -1,4 +1,6 @@
 import { z } from 'zod';
+import { suggestPrefixes } from '../command-prefixes';
+import { visible, visibleLine } from '../text';
 import { slugSchema, timestampSchema, urgencySchema, uuidSchema } from './common';
 import { AGENT_OPERATIONS } from './permissions';
 import { runLabelsSchema } from './run';
@@ -58,3 +60,45 @@ export const taskGateSchema = z.object({
   urgency: urgencySchema.optional(),
 });
 export type TaskGate = z.infer<typeof taskGateSchema>;
+
+/** The prefixes that would cover its command. None for another operation, or for what one agent asks of another. */
+export function prefixesFor({
+  operation,
+  operationDetails,
+  requestingAgentId,
+  targetAgentId,
+}: Approval): string[] {
+  const isOwnCommand = operation === 'run_command' && requestingAgentId === targetAgentId;
+  return isOwnCommand ? suggestPrefixes(String(operationDetails.parameters.command)) : [];
+}
+
+export function canBePermanent({ operation, requestingAgentId, targetAgentId }: Approval): boolean {
+  return (
+    AGENT_OPERATIONS.some((name) => name === operation) &&
+    requestingAgentId !== null &&
+    targetAgentId !== null
+  );
+}
+
+export function quotedList(texts: string[]): string {
+  return texts.map((text) => `"${visibleLine(text)}"`).join(' and ');
+}
+
+export function fateOf({ status, approverAgentId, resolvedBy, reason }: Approval): string {
+  if (isApprovalOpen(status)) return `waits for ${approverAgentId === HUMAN ? 'a person' : approverAgentId}`;
+  return visibleLine(`${status}${resolvedBy ? ` by ${resolvedBy}` : ''}${reason ? `: ${reason}` : ''}`);
+}
+
+function textOf(value: unknown): string {
+  if (typeof value === 'string') return value;
+  const isListOfLines =
+    Array.isArray(value) && value.every((item) => typeof item === 'string' && !item.includes('\n'));
+  return isListOfLines ? value.join('\n') : JSON.stringify(value, null, 2);
+}
+
+/** Each parameter that has a value, by name, whole and with nothing unseen. */
+export function shownParameters(parameters: Record<string, unknown>): [name: string, text: string][] {
+  return Object.entries(parameters)
+    .filter(([, value]) => value !== null && !(Array.isArray(value) && value.length === 0))
+    .map(([name, value]) => [visibleLine(name), visible(textOf(value))]);
+}

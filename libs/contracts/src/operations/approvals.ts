@@ -19,9 +19,9 @@ const reason = textSchema(2000).optional();
 const permanent = z.boolean().optional().describe('Let this agent do the very same again without asking.');
 const approvalFilter = {
   status: z
-    .enum([...APPROVAL_STATUSES, 'open', 'all'])
+    .enum([...APPROVAL_STATUSES, 'open', 'closed', 'all'])
     .default('open')
-    .describe('"open" is pending or escalated.'),
+    .describe('"open" is pending or escalated. "closed" is the rest, and is listed newest first.'),
   approver: slugSchema.optional().describe('An agent\'s id, or "human".'),
   planId: uuidSchema.optional(),
   runId: uuidSchema.optional(),

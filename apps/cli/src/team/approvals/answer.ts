@@ -1,10 +1,19 @@
 import type { CallOptions, MusterClient } from '@muster/client';
-import { allItems, type Approval, type InputOf, LIMITS, type operations } from '@muster/contracts';
+import {
+  allItems,
+  type Approval,
+  fateOf,
+  type InputOf,
+  LIMITS,
+  type operations,
+  prefixesFor,
+  quotedList,
+  visibleLine,
+} from '@muster/contracts';
 import { withStack } from '../../support/connect';
 import { CliError, EXIT } from '../../support/exit';
 import { shortId } from '../../support/find';
 import { count, print, printJson } from '../../support/output';
-import { fateOf, prefixesFor, quotedList, visibleLine } from './describe';
 
 export interface AnswerFlags {
   /** `true` takes the suggested prefixes. */

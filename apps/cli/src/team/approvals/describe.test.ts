@@ -1,6 +1,7 @@
+import { visible } from '@muster/contracts';
 import fc from 'fast-check';
 import picocolors from 'picocolors';
-import { describeApproval, visible } from './describe';
+import { describeApproval } from './describe';
 
 const shown = (parameters: object) =>
   describeApproval(

@@ -1,11 +1,20 @@
 import type { MusterClient } from '@muster/client';
-import { type Approval, HUMAN, isApprovalOpen, MusterError } from '@muster/contracts';
+import {
+  type Approval,
+  canBePermanent,
+  fateOf,
+  HUMAN,
+  isApprovalOpen,
+  MusterError,
+  prefixesFor,
+  quotedList,
+} from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { shortId } from '../../support/find';
 import { errorColors, plain, say } from '../../support/output';
 import { type Action, answer, type AnswerFlags } from './answer';
 import type { AskLine } from './ask-line';
-import { canBePermanent, describeApproval, fateOf, prefixesFor, quotedList } from './describe';
+import { describeApproval } from './describe';
 
 const LOOK_MS = 500;
 

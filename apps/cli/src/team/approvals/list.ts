@@ -1,5 +1,5 @@
 import type { MusterClient } from '@muster/client';
-import { type Approval, headOf, HUMAN, isApprovalOpen } from '@muster/contracts';
+import { type Approval, fateOf, headOf, HUMAN, isApprovalOpen, visibleLine } from '@muster/contracts';
 import { canAsk } from '../../support/ask';
 import { withStack } from '../../support/connect';
 import { shortId } from '../../support/find';
@@ -7,7 +7,7 @@ import { colors, count, print, printJson, printTable, say } from '../../support/
 import { elapsed } from '../../support/time';
 import { allApprovals, findApproval } from './answer';
 import { askLine } from './ask-line';
-import { answerHint, describeApproval, fateOf, visibleLine } from './describe';
+import { answerHint, describeApproval } from './describe';
 import { interview } from './interview';
 
 export interface ApprovalsFlags {

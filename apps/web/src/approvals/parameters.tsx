@@ -1,0 +1,51 @@
+import { type Approval, shownParameters } from '@muster/contracts';
+import type { ReactNode } from 'react';
+import { plural } from '../ui/numbers';
+
+const LONG_LINES = 12;
+
+/** Letters keep the order in which a shell reads them, whatever their script. */
+function Exact({ text }: { text: string }): ReactNode {
+  return (
+    <pre
+      dir="ltr"
+      className="overflow-hidden rounded-md border bg-sunken px-3 py-2 text-xs leading-5 whitespace-break-spaces wrap-anywhere [unicode-bidi:bidi-override]"
+    >
+      {text.split(/(⟨U\+[0-9A-F]{4,6}⟩)/).map((part, at) =>
+        at % 2 === 0 ? (
+          part
+        ) : (
+          <mark key={at} className="rounded-sm bg-warn-soft text-warn">
+            {part}
+          </mark>
+        ),
+      )}
+    </pre>
+  );
+}
+
+/** All that an approval covers. Nothing is folded away or left to a scroll bar. */
+export function Parameters({ approval }: { approval: Approval }): ReactNode {
+  return (
+    <dl className="flex flex-col gap-2.5">
+      {shownParameters(approval.operationDetails.parameters).map(([name, text], at) => {
+        const lines = text.split('\n').length;
+        return (
+          <div key={at}>
+            <dt className="mb-1 text-xs text-muted wrap-anywhere first-letter:uppercase">
+              {name.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)}
+            </dt>
+            <dd>
+              <Exact text={text} />
+              {lines > LONG_LINES && (
+                <p className="mt-1 text-xs text-warn">
+                  This has {plural(lines, 'line')}. Read it from its start.
+                </p>
+              )}
+            </dd>
+          </div>
+        );
+      })}
+    </dl>
+  );
+}
