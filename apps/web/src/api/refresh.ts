@@ -4,7 +4,7 @@ import { type OperationName, queryClient } from './queries';
 
 const MIN_PAUSE_MS = 200;
 
-const TEAM: OperationName[] = ['listHeartbeats', 'listAgentInfo', 'listAgents', 'getAgent'];
+const TEAM: OperationName[] = ['listHeartbeats', 'listAgentInfo', 'listAgents', 'getAgent', 'getFleet'];
 const TASKS: OperationName[] = ['listTasks', 'searchTasks', 'getTask', 'explainTask'];
 const PLANS: OperationName[] = ['getPlan', 'listPlans', 'searchPlans'];
 const RUNS: OperationName[] = ['getRun', 'listRuns', 'searchRuns'];
@@ -17,10 +17,11 @@ const OUTDATED_BY: Record<string, OperationName[]> = {
   fleet: ['getFleetHold'],
   approval: ['listApprovals', 'searchApprovals', 'getApproval', 'listGrants', ...TEAM],
   budget: ['listBudgets', 'listUsage'],
+  hold: ['listHolds', ...RUNS],
   chat: ['listChatMessages'],
   plan: PLANS,
   task: [...TASKS, ...PLANS],
-  run: [...RUNS, ...TEAM, 'explainTask', 'listRunners', 'listUsage', 'listBudgets'],
+  run: [...RUNS, ...TEAM, 'explainTask', 'listRunners', 'listUsage', 'listBudgets', 'listTrends'],
   document: ['listDocuments', 'readDocument', 'searchDocuments'],
   discussion: ['searchDiscussions', 'getDiscussion'],
   schedule: ['listSchedules', 'getSchedule', 'listFirings'],
