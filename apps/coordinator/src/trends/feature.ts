@@ -1,10 +1,10 @@
 import type { Feature } from '@muster/platform';
-import { FinishedRuns } from './finished-runs.migration';
+import { RunsByEnd } from './runs-by-end.migration';
 import { TrendsController } from './trends.controller';
 import { TrendsRepository } from './trends.repository';
 
 export const trendsFeature: Feature = {
   controllers: [TrendsController],
   providers: [TrendsRepository],
-  migrations: [FinishedRuns],
+  migrations: [RunsByEnd],
 };

@@ -1,7 +1,7 @@
 import type { MigrationInterface, QueryRunner } from 'typeorm';
 
-export class FinishedRuns implements MigrationInterface {
-  readonly name = 'FinishedRuns1798156800152';
+export class RunsByEnd implements MigrationInterface {
+  readonly name = 'RunsByEnd1798156800152';
 
   async up(runner: QueryRunner): Promise<void> {
     await runner.query(
