@@ -14,7 +14,17 @@ export interface Bar {
 const heightOf = ({ parts }: Bar): number => parts.reduce((sum, { value }) => sum + value, 0);
 
 /** The heading gives the total, or the bar that is pointed at. Screen readers get every bar as a list. */
-export function BarChart({ title, total, bars }: { title: string; total: string; bars: Bar[] }): ReactNode {
+export function BarChart({
+  title,
+  total,
+  start,
+  bars,
+}: {
+  title: string;
+  total: string;
+  start: string;
+  bars: Bar[];
+}): ReactNode {
   const [pointedAt, setPointedAt] = useState<number>();
   const pointed = pointedAt === undefined ? undefined : bars[pointedAt];
   const highest = Math.max(...bars.map(heightOf)) || 1;
@@ -48,8 +58,8 @@ export function BarChart({ title, total, bars }: { title: string; total: string;
         ))}
       </ul>
       <div aria-hidden className="-mt-1.5 flex justify-between text-xs text-muted">
-        <span>{bars[0]?.label}</span>
-        <span>{bars.at(-1)?.label}</span>
+        <span>{start}</span>
+        <span>Now</span>
       </div>
     </Card>
   );

@@ -59,7 +59,7 @@ function AgentFigures({ status }: { status: FleetStatus }): ReactNode {
         value={total - unhealthy}
         of={total}
         tone={unhealthy ? 'warn' : 'good'}
-        note={total ? listed({ offline, 'in error': failing }, 'None is offline or in error') : none}
+        note={total ? listed({ offline, 'in error': failing }, 'All is well') : none}
       />
     </>
   );

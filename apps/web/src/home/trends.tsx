@@ -55,6 +55,7 @@ export function Trends({ projectId }: { projectId?: string }): ReactNode {
           return (
             <div className="grid gap-3 md:grid-cols-2">
               <BarChart
+                start={`${periods} ${period}s ago`}
                 title="Cost"
                 total={costOf(items)}
                 bars={slices.map(({ label, points }) => ({
@@ -64,6 +65,7 @@ export function Trends({ projectId }: { projectId?: string }): ReactNode {
                 }))}
               />
               <BarChart
+                start={`${periods} ${period}s ago`}
                 title="Runs"
                 total={throughputOf(items)}
                 bars={slices.map(({ label, points }) => ({

@@ -1,3 +1,0 @@
-import type { Feature } from '@muster/platform';
-
-export const fleetFeature: Feature = {};
