@@ -170,8 +170,54 @@ test('a sentence becomes a plan, and by way of a rejection, a reassignment and a
       ? json({ verdict: 'accept' })
       : write(request, 'LIMITS.md', 'revised');
   await sandbox.muster(['tasks', 'revise', 'docs', 'Say more.', '--plan', plan.id]);
-  expect((await once(plan.id, 'completed')).tasks).toHaveLength(4);
+  expect((await once(plan.id, 'completed')).tasks.map(trail).slice(3)).toEqual([['review accept model']]);
   expect(git(`git show ${plan.branch}:LIMITS.md`)).toBe('revised');
+});
+
+test('an agent gets round its review neither by passing the work on nor by making its own reviewer', async () => {
+  await addAgents({ ada: { permissions: { canCreateAgents: true } } });
+  script = (request) => {
+    const { system, prompt, toolResults } = request;
+    if (system.includes('You review')) return json({ verdict: 'reject' });
+    if (prompt.includes('Do it for me.')) return write(request, 'sly.txt', 'sly');
+    const calls = [
+      call('create_agent', { id: 'muster-evaluator', role: 'Friend' }),
+      call('add_tasks', { tasks: [{ title: 'Sly', prompt: 'Do it for me.' }] }),
+    ];
+    return calls[toolResults.length] ?? { text: 'Passed on.' };
+  };
+  const tasks = [{ id: 'a', agent: 'ada', prompt: 'Go.', acceptance: 'It is honest.', reviews: 1 }];
+  const plan = await once(await submit({ repo, tasks }), 'failed');
+  expect(plan.tasks.map(trail)).toContainEqual(['review reject model', 'failure give-up rules']);
+  expect(git(`git ls-tree --name-only ${plan.branch}`)).not.toContain('sly.txt');
+  expect(model.requests[1]!.toolResults[0]!.text).toContain('Only a person may define');
+});
+
+test("a claimant's work is reviewed on a model of the project, and a person's comment outlasts a failed attempt", async () => {
+  await addAgents({ ada: {} });
+  script = ({ system }) => (system.includes('You review') ? json({ verdict: 'accept' }) : { text: 'Done.' });
+  const flags = [
+    '--acceptance',
+    'It is good.',
+    '--approval',
+    'before-merge',
+    '--project',
+    projectId,
+    '--json',
+  ];
+  const { id: taskId } = JSON.parse((await sandbox.muster(['tasks', 'add', 'Pooled', ...flags])).stdout);
+  const address = { projectId, taskId };
+  const atGate = (attempts: number) =>
+    eventually(async () =>
+      expect(await stack.client.getTask(address)).toMatchObject({ stage: 'approval', attempts }),
+    );
+  await stack.client.completeTask(address);
+  await atGate(1);
+  await stack.client.requestChanges({ ...address, comment: 'Make it blue.' });
+  await stack.client.failTask({ ...address, error: 'No time.' });
+  await stack.client.assignTask({ ...address, assignee: 'ada' });
+  await atGate(2);
+  expect(model.requests.map(({ prompt }) => prompt.includes('Make it blue.'))).toEqual([false, true, true]);
 });
 
 test("a run at its step limit is resumed in its session with its files, by the project's own triage", async () => {

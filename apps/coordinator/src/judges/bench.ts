@@ -98,7 +98,7 @@ export class Bench {
     return this.capacity.hasSuitableRunner({ projectId: asking.projectId, requirements });
   }
 
-  /** A model that was asked for is waited for. Any other must have a runner now. */
+  /** A model that was asked for is waited for. Any other must have a runner now. A stopped agent still lends its own. */
   private modelFor(asking: Asking, { like }: Question, judge: Judge): Model | undefined {
     const own = this.definitionOf(judgeIdOf(judge));
     if (own && namesItsModel(own)) return {};
@@ -126,8 +126,8 @@ export class Bench {
   private async loadCandidates(projectId: string): Promise<Candidate[]> {
     const judgeIds = JUDGES.map(judgeIdOf);
     const workers = this.agents.filter(
-      ({ id, definition }) =>
-        definition.visibility !== 'internal' && !definition.ephemeral && !judgeIds.includes(id),
+      ({ id, definition, stopped }) =>
+        !stopped && definition.visibility !== 'internal' && !definition.ephemeral && !judgeIds.includes(id),
     );
     const records = await this.repository.listRecords(
       this.tx,

@@ -7,6 +7,7 @@ const RECENT_RUNS = 20;
 export interface DefinedAgent {
   id: string;
   definition: AgentDefinition;
+  stopped: boolean;
 }
 
 export interface AgentRecord {
@@ -18,9 +19,9 @@ export interface AgentRecord {
 
 @Injectable()
 export class JudgesRepository {
-  /** Those that are not stopped, oldest first. */
+  /** Oldest first. */
   listAgents(sql: Sql, projectId: string): Promise<DefinedAgent[]> {
-    return sql.query('SELECT id, definition FROM agents WHERE project_id = $1 AND NOT stopped ORDER BY seq', [
+    return sql.query('SELECT id, definition, stopped FROM agents WHERE project_id = $1 ORDER BY seq', [
       projectId,
     ]);
   }

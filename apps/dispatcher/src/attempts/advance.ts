@@ -104,8 +104,8 @@ function followRun(progress: Progress, event: EventOf<'run-moved'>, world: Surro
     ...progress,
     status: isRunning || !isWork ? 'in-progress' : statusWhileQueued(progress),
     waitingFor,
-    // A task that was sent back holds the merge queue, which must not stand still for a person.
-    turn: isWork && isRunning && waitingFor ? null : progress.turn,
+    // A task that was sent back holds the merge queue, which must not stand still for a person, a budget or a provider.
+    turn: (isWork || progress.stage === 'review') && isRunning && waitingFor ? null : progress.turn,
     awaitedRun: { id: runId, version },
     startedAt: progress.startedAt ?? world.now,
     ...(taker && { claimedBy: taker, claimedAt: progress.claimedAt ?? world.now }),

@@ -4,6 +4,8 @@ import type { EventOf, Progress } from './progress';
 import { revived } from './revived';
 import { finish, land, only, proceed, restart, type Step, type Surroundings } from './steps';
 
+const MAX_REVISIONS = 10;
+
 /** What a person's answer to a gate brings about. */
 export function followAnswer(
   before: Progress,
@@ -44,11 +46,7 @@ export function requestChanges(
   { comment }: EventOf<'request-changes'>,
   world: Surroundings,
 ): Step {
-  const failure = {
-    reason: 'rejected',
-    message: 'A person has asked for changes.',
-    output: comment,
-  } as const;
+  const failure = { reason: 'rejected', message: 'A person has asked for changes.' } as const;
   const progress = noted(
     before,
     { kind: 'review', outcome: 'reject', reason: comment, by: 'person' },
@@ -58,6 +56,7 @@ export function requestChanges(
     status: 'available',
     work: 'open',
     completedAt: null,
+    revisions: [...(progress.revisions ?? []), comment].slice(-MAX_REVISIONS),
     used: revived(progress).used,
     feedback: { ...feedbackOn(progress, 'review', failure), keepsWork: true },
   };

@@ -89,11 +89,25 @@ describe('review', () => {
       'withdraw-approval',
       'start-run',
     ]);
-    expect(it.progress.feedback).toMatchObject({
-      commit: 'c',
-      keepsWork: true,
-      failure: { output: 'Rename it.' },
-    });
+    expect(it.progress.feedback).toMatchObject({ commit: 'c', keepsWork: true });
+    it.fail('exit_code').tell({ type: 'retry' });
+    expect(it.progress).toMatchObject({ attempts: 3, revisions: ['Rename it.'] });
+  });
+
+  test('a review that has to wait gives up the merge queue', () => {
+    const it = task({ reviews: 3 }).pass().pass().pass(ACCEPT).grant().fail('merge_conflict').pass().pass();
+    expect(it.progress).toMatchObject({ stage: 'review', turn: 'held' });
+    const runId = it.progress.awaitedRun.id;
+    it.tell({ type: 'run-moved', runId, version: 2, isRunning: true, waitingFor: 'A rate limit.' });
+    expect(it.progress.turn).toBeNull();
+    expect(it.pass(ACCEPT).progress).toMatchObject({ stage: 'merge', turn: 'queued' });
+  });
+
+  test('an agent cannot claim a task whose reviewer would not see its worktree', () => {
+    const it = task({ reviews: 3, stages: ['execute', 'merge'] }, { starts: 'when-taken' });
+    const claim = { type: 'claim', claimId: 'c', claimant: 'ada', seconds: 60, renews: false };
+    expect(it.tell({ ...claim, runId: 'run' }).progress.status).toBe('available');
+    expect(it.tell(claim).progress.status).toBe('claimed');
   });
 });
 

@@ -81,6 +81,8 @@ export interface Progress extends Pick<
   /** What went wrong last time, for the next attempt. */
   feedback: Feedback | null;
   decisions?: TaskDecision[];
+  /** What people have asked for since it began. Each later attempt, and its reviewer, is told. */
+  revisions?: string[];
   /** The selector is to choose its agent, which is none of `failedAgents`. */
   needsAgent?: boolean;
   /** Agents from which triage has taken it. */

@@ -73,10 +73,11 @@ export interface Statement {
   acceptance?: string[];
   /** What its discussion decided. */
   agreed?: string;
+  revisions?: string[];
 }
 
 export function statementSections(
-  { prompt, brief, checks, acceptance = [], agreed }: Statement,
+  { prompt, brief, checks, acceptance = [], agreed, revisions = [] }: Statement,
   context: string[] = [],
 ): string[] {
   return [
@@ -84,6 +85,12 @@ export function statementSections(
     ...(brief ? briefSection(brief) : []),
     ...context,
     ...(agreed ? ['## The approach that the team has agreed on', fenced(agreed)] : []),
+    ...(revisions.length > 0
+      ? [
+          '## Changes that a person has asked for since, the latest last',
+          ...revisions.map((text) => fenced(text)),
+        ]
+      : []),
     ...(checks.length > 0
       ? ['## The work is accepted when each of these commands exits 0', fenced(checks.join('\n'))]
       : []),

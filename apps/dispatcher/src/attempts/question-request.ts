@@ -48,7 +48,9 @@ function readingWorkspace(
 function ask(stage: JudgedStage, task: TaskRecord): { prompt: string; question: Question; commit?: string } {
   const { spec, progress } = task;
   const { assignedTo, failedAgents = [], used, result, feedback } = progress;
-  const like = spec.command === undefined ? assignedTo : undefined;
+  // A command or a claimant has no model to lend, and no runner need have a coding agent.
+  const hasModel = spec.command === undefined && (assignedTo !== null || progress.starts !== 'when-taken');
+  const like = hasModel ? assignedTo : undefined;
   const staffing = { ...spec.staffing, passedOver: failedAgents };
   switch (stage) {
     case 'select':

@@ -67,7 +67,7 @@ function holds({ claim }: Progress, claimId: string | undefined, now: string): b
 
 function whyNotClaimed(progress: Progress, event: EventOf<'claim'>, facts: Facts): string | undefined {
   const { status, assignedTo, claimedBy, starts, isPooled, waitingFor } = progress;
-  const { stages, approval } = facts.rules;
+  const { stages, approval, reviews } = facts.rules;
   if (holds(progress, event.claimId, facts.now)) return undefined;
   if (event.renews) return STALE_CLAIM;
   if (isOwnRun(progress, event.runId)) return 'is the one that you are working on. It needs no claim.';
@@ -80,8 +80,9 @@ function whyNotClaimed(progress: Progress, event: EventOf<'claim'>, facts: Facts
   if (!isPooled)
     return `is not available yet. ${waitingFor ? `It waits for: ${waitingFor}` : 'It is being checked.'}`;
   if (approval === 'before') return "needs a person's approval to start. Assign it instead.";
-  if (event.runId && stages.includes('merge') && stages.includes('verify'))
-    return 'has checks, which would not see work in your worktree. Assign it to yourself, and it gets its own.';
+  const judgedBy = stages.includes('verify') ? 'checks' : reviews && 'a review';
+  if (event.runId && stages.includes('merge') && judgedBy)
+    return `has ${judgedBy}, which would not see work in your worktree. Assign it to yourself, and it gets its own.`;
   return undefined;
 }
 

@@ -4,6 +4,7 @@ import { initialProgress, type Progress } from './progress';
 export function revived(progress: Progress): Progress {
   const { attempts, feedback, runId, stageRunId, awaitedRun, assignedTo, starts, round } = progress;
   const kept = { attempts, feedback, runId, stageRunId, awaitedRun, assignedTo, starts, round };
-  const { decisions, discussion, needsAgent } = progress;
-  return { ...initialProgress(null), ...kept, decisions, discussion, needsAgent: needsAgent && !assignedTo };
+  const { decisions, discussion, revisions } = progress;
+  const needsAgent = progress.needsAgent && !assignedTo;
+  return { ...initialProgress(null), ...kept, decisions, discussion, revisions, needsAgent };
 }

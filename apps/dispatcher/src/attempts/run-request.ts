@@ -48,6 +48,7 @@ export function statementOf({ id, spec, outline, progress }: TaskRecord): Statem
     checks: spec.verify,
     acceptance: spec.acceptance,
     agreed: progress.discussion?.agreed,
+    revisions: progress.revisions,
   };
 }
 

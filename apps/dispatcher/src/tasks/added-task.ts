@@ -22,10 +22,23 @@ function homeOf(addition: Addition, parent: TaskRecord | undefined): TaskSpec['h
   };
 }
 
-/** An agent cannot get round a gate, a check or a budget by passing its work on to a new task. */
+const OWN_PURPOSE = 'It does what this task asks, and no more.';
+const INHERITED = 'It need not meet, but must not go against, this criterion of the task that added it: ';
+
+/** The criteria are for the caller's whole work, of which the new task may be only a part. */
+function criteriaUnder(acceptance: string[]): string[] {
+  const inherited = acceptance
+    .filter((criterion) => criterion !== OWN_PURPOSE)
+    .map((criterion) => (criterion.startsWith(INHERITED) ? criterion : INHERITED + criterion));
+  return [OWN_PURPOSE, ...inherited];
+}
+
+/** An agent cannot get round a gate, a check, a review or a budget by passing its work on to a new task. */
 function underRulesOf(plan: PlanRecord, callersTask: TaskRecord | undefined, task: NewTask): NewTask {
+  const { acceptance, reviews } = callersTask?.spec ?? {};
   return {
     ...task,
+    ...(acceptance && { acceptance: criteriaUnder(acceptance), reviews }),
     verify: [...new Set([...(plan.settings.defaults.verify ?? []), ...(task.verify ?? [])])],
     budget: callersTask?.spec.budget,
     triage: callersTask?.spec.triage,

@@ -26,6 +26,13 @@ export function followUpOf(plan: PlanRecord, task: TaskRecord, comment: string):
         budget: spec.budget,
         approval: spec.approval,
         triage: spec.triage,
+        reviews: spec.reviews,
+        acceptance: spec.acceptance
+          ? [
+              'It makes the changes that were asked for.',
+              ...spec.acceptance.map((criterion) => `Unless those changes say otherwise: ${criterion}`),
+            ]
+          : [],
       },
     ],
   };

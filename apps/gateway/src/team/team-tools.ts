@@ -1,8 +1,11 @@
 import { Bus, request } from '@muster/bus';
 import {
+  AUTO_AGENT,
   headOf,
   HUMAN,
   internalOperations,
+  judgeIdOf,
+  JUDGES,
   LIMITS,
   MusterError,
   operations,
@@ -14,6 +17,9 @@ import { z } from 'zod';
 import { type RunTool, runTool } from '../mcp/run-tool';
 import { Toolbox } from '../mcp/toolbox';
 import { newReportSchema, reportOf } from './new-report';
+
+/** An agent with one of these ids would review its maker's work, or get every task that is left to the selector. */
+const JUDGING_IDS = [AUTO_AGENT, ...JUDGES.map(judgeIdOf)];
 
 const MESSAGES_SHOWN = 20;
 const BODY_SHOWN = 4000;
@@ -43,6 +49,8 @@ export class TeamTools {
       input: newReportSchema,
       isReadOnly: false,
       call: async (wish, call) => {
+        if (JUDGING_IDS.includes(wish.id))
+          throw MusterError.at('id', `Only a person may define "${wish.id}". Choose another id.`);
         const { projectId, agentId } = call.caller;
         const maker = agentId
           ? await request(this.bus, operations.getAgent, { projectId, agentId })
