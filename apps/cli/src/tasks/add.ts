@@ -26,9 +26,15 @@ export interface AddFlags
       | 'urgency'
       | 'approval'
       | 'retries'
+      | 'scope'
+      | 'capabilities'
+      | 'acceptance'
+      | 'reviews'
+      | 'triage'
     > {
   assignee?: string;
   context?: string;
+  discuss?: string[];
   file?: string[];
   parent?: string;
   priority?: string;
@@ -45,7 +51,18 @@ async function readPreparation(folder: string): Promise<Pick<ProjectFile, 'setup
 }
 
 export async function add(title: string, flags: AddFlags): Promise<void> {
-  const { project, repo, plan, json, assignee, context, file, parent: parentName, ...fields } = flags;
+  const {
+    project,
+    repo,
+    plan,
+    json,
+    assignee,
+    context,
+    discuss,
+    file,
+    parent: parentName,
+    ...fields
+  } = flags;
   const chosen = await chosenProject(flags);
   const root = chosen.repository?.root;
   const preparation =
@@ -63,6 +80,7 @@ export async function add(title: string, flags: AddFlags): Promise<void> {
       planId: scope.planId,
       parentTaskId: parent?.id,
       assignedTo: assignee,
+      discuss: discuss && { agents: discuss },
       context: { relevantFiles: file, additionalContext: context },
       origin: { hostname: hostname(), directory: process.cwd() },
     });

@@ -21,6 +21,7 @@ function withAgentFields(command: Command): Command {
     .option('--description <text>', 'when to use it; other agents choose by this')
     .option('--reports-to <agent>', 'its boss')
     .option('--scope <area>', 'the part of the work that it owns')
+    .option('--capabilities <names>', 'what it is good at, with commas; tasks can ask for these', commaList)
     .option('--home-folder <path>', 'where it works; it must ask to change a file elsewhere')
     .option('--port <n>', 'given to its runs as PORT', wholeNumber(1, 65_535))
     .option('--server-type <type>', 'frontend, backend, api, database or none')

@@ -21,6 +21,7 @@ export function printAgent(agent: Agent & Partial<Member>, reports: string[] = [
     ['Role', agent.role],
     ['Description', agent.description],
     ['Owns', agent.scope],
+    ['Good at', agent.capabilities?.join(', ')],
     ['Stopped', agent.stopped ? `"muster agents start ${id}" lets it take work again` : null],
     ['Work', agent.work],
     ['Last active', lastActiveAt && `${elapsed(lastActiveAt)} ago`],
