@@ -80,11 +80,12 @@ export class HoldsRepository {
     ]);
   }
 
-  /** Whether the run's plan was getting work done when the hold began, and the hold is young enough to wait for. */
+  /** Whether the run's plan was getting work done when the hold began, and the hold is young enough to wait for. A choice that rules made is no work. */
   async isWorthWaiting(tx: Transaction, { id }: HoldRow, { planId }: RunRow): Promise<boolean> {
     const rows = await tx.query(
       `SELECT FROM holds WHERE id = $1 AND since > now() - ${PATIENCE} AND EXISTS (
-         SELECT FROM runs WHERE plan_id = $2 AND kind = 'prompt' AND status = 'completed' AND created_at < holds.since)`,
+         SELECT FROM runs WHERE plan_id = $2 AND kind = 'prompt' AND status = 'completed'
+           AND started_at IS NOT NULL AND created_at < holds.since)`,
       [id, planId],
     );
     return rows.length > 0;

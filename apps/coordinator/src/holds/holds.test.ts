@@ -123,6 +123,17 @@ test('a bad key fails its run, holds a plan that was going well for a person, an
   await expect(ask(operations.releaseHold, { holdId })).rejects.toThrow('no hold');
 });
 
+test('a choice that the rules made does not count as a plan going well', async () => {
+  const [planId, runId] = [randomUUID(), randomUUID()];
+  const labels = { planId, taskId: randomUUID(), taskKey: 't', attempt: 0 };
+  const question = { schema: {}, judge: 'selector', staffing: { passedOver: [], rulesOnly: true } };
+  publish('run.wanted', wanted(runId, { work: { kind: 'prompt', prompt: 'Choose.', question }, labels }));
+  await eventually(async () => expect(await statusOf({ runId })).toBe('completed'));
+  const next = await startInPlan(planId);
+  await refuse(await start(), 'bad_key');
+  expect(await check(next)).toEqual({ status: 'clear', isOnTrial: true });
+});
+
 test('a plan does not wait for a person for more than an hour', async () => {
   const planId = randomUUID();
   await finish(await startInPlan(planId));

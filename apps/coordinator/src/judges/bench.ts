@@ -81,7 +81,7 @@ export class Bench {
   private choose(chosen: Candidate | undefined, because: string): FinalOutcome {
     // The next task of this batch is to see it as busy.
     if (chosen) chosen.load += 1;
-    const reason = chosen ? because : 'The project has no agent left that could take it.';
+    const reason = chosen ? because : 'No agent of the project can take it.';
     const summary = chosen ? `${chosen.id}: ${reason}` : reason;
     return {
       status: 'completed',

@@ -25,9 +25,9 @@ const HOW_TO_PLAN = `## How to plan
 - Add no task that only reads, reviews, runs the checks, commits or merges. Muster does those.
 - Nobody can be asked. Where the request is unclear, take the likeliest reading and say so in "notes".`;
 
-function takesTasks({ id, definition }: DefinedAgent): boolean {
+function takesTasks({ id, definition, stopped }: DefinedAgent): boolean {
   const isJudge = JUDGES.some((judge) => judgeIdOf(judge) === id);
-  return !isJudge && definition.visibility !== 'internal' && !definition.ephemeral;
+  return !isJudge && !stopped && definition.visibility !== 'internal' && !definition.ephemeral;
 }
 
 function portraitOf(

@@ -1,3 +1,4 @@
+import { headOf, LIMITS } from '@muster/contracts';
 import { noted } from './decisions';
 import { feedbackOn } from './failures';
 import type { EventOf, Progress } from './progress';
@@ -15,7 +16,11 @@ export function followAnswer(
   const { awaitedApproval, cleared } = before;
   if (awaitedApproval?.id !== event.approvalId) return only(before);
   const progress: Progress = { ...before, awaitedApproval: null };
-  if (event.denial !== null) return finish({ ...progress, error: event.denial }, 'failed', world);
+  if (event.denial !== null) {
+    const cause = awaitedApproval.gate === 'continue_task' && progress.feedback?.failure.message;
+    const error = cause ? headOf(`${cause} ${event.denial}`, LIMITS.summary) : event.denial;
+    return finish({ ...progress, error }, 'failed', world);
+  }
   switch (awaitedApproval.gate) {
     case 'merge_task':
       return land({ ...progress, cleared: { ...cleared, merge: true, review: true } }, world);

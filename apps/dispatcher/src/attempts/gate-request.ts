@@ -47,7 +47,7 @@ function shownFor(
       const triage = latest?.kind === 'failure' ? undefined : latest?.reason;
       return {
         summary: `Try ${subject} again? It failed on attempt ${progress.attempts}`,
-        parameters: { failure: message, output, triage },
+        parameters: { failure: message, output: output || undefined, triage },
       };
     }
   }

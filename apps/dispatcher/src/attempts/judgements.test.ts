@@ -147,7 +147,7 @@ describe('triage', () => {
       .fail('exit_code')
       .pass(says({ action: 'reassign' }));
     expect(trail(it)[1]).toBe('triage escalate rules');
-    expect(answer(it, 'Denied.').progress).toMatchObject({ status: 'failed', error: 'Denied.' });
+    expect(answer(it, 'Denied.').progress).toMatchObject({ status: 'failed', error: 'exit_code Denied.' });
   });
 
   test.each(['not_logged_in', 'no_credit'])('%s goes straight to a person', (reason) => {
