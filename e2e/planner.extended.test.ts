@@ -1,5 +1,6 @@
 import { DEFAULT_DRAFT_BUDGET, type Plan, type PlanDraft, type PlannerAnswer } from '@muster/contracts';
 import {
+  addScriptedAgent,
   eventually,
   type ModelRequest,
   type ModelScript,
@@ -316,4 +317,20 @@ test('serves drafts through the API: once for a key, within their project, and w
   await expect(client.createDraft({ projectId, description: 'it', repo: 'relative' })).rejects.toThrow(
     'absolute',
   );
+});
+
+test('starts a stack, plans with the coding agent of the machine, and stops the stack', async () => {
+  const machine = new Sandbox();
+  addScriptedAgent(machine);
+  const env = { ANTHROPIC_API_KEY: 'dummy-model-key' };
+  try {
+    const acted = JSON.stringify([{ say: JSON.stringify(TWO_TASKS) }]);
+    const drafted = await machine.muster(['do', acted, '--port', '0', '--dry-run', '--json'], { env });
+    expect(drafted).toMatchObject({ exitCode: 0 });
+    expect(JSON.parse(drafted.stdout)).toMatchObject({ draftedBy: 'planner', plan: { name: 'Two files' } });
+    expect((await machine.muster(['status'])).exitCode).toBe(1);
+  } finally {
+    await machine.muster(['down']);
+    machine.remove();
+  }
 });
