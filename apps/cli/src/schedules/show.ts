@@ -1,11 +1,18 @@
-import { type Firing, lineOf, SCHEDULE_LIMITS, type ScheduledTask, SKIP_REASONS } from '@muster/contracts';
+import {
+  clockTime,
+  type Firing,
+  lineOf,
+  SCHEDULE_LIMITS,
+  type ScheduledTask,
+  SKIP_REASONS,
+} from '@muster/contracts';
 import { withStack } from '../support/connect';
 import { shortId } from '../support/find';
 import { colors, count, oneLine, print, printJson, printTable, say } from '../support/output';
 import { duration, elapsed } from '../support/time';
 import { printFields } from '../team/fields';
 import { type ProjectScope, withProject } from '../team/in-project';
-import { clockTime, coloured, fromNow, localTimezone, timeInWords, workInWords } from './words';
+import { coloured, fromNow, localTimezone, timeInWords, workInWords } from './words';
 
 export type ListFlags = ProjectScope & { agent?: string };
 export type HistoryFlags = ProjectScope & { limit: number };

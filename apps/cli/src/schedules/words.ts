@@ -1,24 +1,9 @@
-import { headOf, type ScheduledTask } from '@muster/contracts';
+import { clockTime, headOf, type ScheduledTask } from '@muster/contracts';
 import { colors, oneLine } from '../support/output';
 import { duration } from '../support/time';
 
 export function localTimezone(): string {
   return new Intl.DateTimeFormat().resolvedOptions().timeZone ?? 'UTC';
-}
-
-/** Such as `Mon, 28 Dec 2026, 09:00:00 CET`. */
-export function clockTime(at: string, timeZone: string): string {
-  return new Date(at).toLocaleString('en-GB', {
-    timeZone,
-    weekday: 'short',
-    day: '2-digit',
-    month: 'short',
-    year: 'numeric',
-    hour: '2-digit',
-    minute: '2-digit',
-    second: '2-digit',
-    timeZoneName: 'short',
-  });
 }
 
 export function fromNow(at: string): string {

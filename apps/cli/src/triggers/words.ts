@@ -1,14 +1,9 @@
-import { lineOf, type Trigger } from '@muster/contracts';
+import { conditionOf, lineOf, type Trigger } from '@muster/contracts';
 import { elapsed } from '../support/time';
 import { count, oneLine } from '../support/output';
 
-export function whenOf({ on = [], webhook, filter = {} }: Trigger): string {
-  const events = on.join(' or ');
-  const source = webhook ? `${events || 'any delivery'} by ${webhook} webhook` : events;
-  const conditions = Object.entries(filter).map(
-    ([path, values]) => `${path} is ${values.map(String).join(' or ')}`,
-  );
-  return oneLine(conditions.length > 0 ? `${source}, if ${conditions.join(' and ')}` : source);
+export function whenOf(trigger: Trigger): string {
+  return oneLine(conditionOf(trigger));
 }
 
 export function workOf({ prompt, command, plan, agentId }: Trigger, length: number): string {

@@ -48,7 +48,7 @@ export const holdSchema = z.object({
 });
 export type Hold = z.infer<typeof holdSchema>;
 
-const CAUSE_IN_WORDS: Record<HoldCause, string> = {
+export const HOLD_CAUSE_IN_WORDS: Record<HoldCause, string> = {
   rate_limit: 'is rate-limited',
   usage_window: 'has reached its usage limit',
   outage: 'gets no answer from its provider',
@@ -60,5 +60,5 @@ export function describeHold({ id, login, cause, resumesAt }: Omit<Hold, 'waitin
   const next = resumesAt
     ? `Work on it resumes at ${resumesAt.slice(0, 19)}Z.`
     : `Put that right, and then run "muster holds release ${id.slice(0, 8)}".`;
-  return `The login ${login} ${CAUSE_IN_WORDS[cause]}. ${next}`;
+  return `The login ${login} ${HOLD_CAUSE_IN_WORDS[cause]}. ${next}`;
 }

@@ -80,3 +80,18 @@ export const firingSchema = z.object({
   finishedAt: timestampSchema.nullable(),
 });
 export type Firing = z.infer<typeof firingSchema>;
+
+/** Such as `Mon, 28 Dec 2026, 09:00:00 CET`. */
+export function clockTime(at: string, timeZone: string): string {
+  return new Date(at).toLocaleString('en-GB', {
+    timeZone,
+    weekday: 'short',
+    day: '2-digit',
+    month: 'short',
+    year: 'numeric',
+    hour: '2-digit',
+    minute: '2-digit',
+    second: '2-digit',
+    timeZoneName: 'short',
+  });
+}

@@ -107,3 +107,13 @@ export type TriggerFiring = z.infer<typeof triggerFiringSchema>;
 
 /** The gateway's route for incoming webhooks is this, and then the trigger's id. */
 export const HOOKS_PATH = '/hooks';
+
+/** Such as "push by github webhook, if ref is refs/heads/main". */
+export function conditionOf({ on = [], webhook, filter = {} }: Trigger): string {
+  const events = on.join(' or ');
+  const source = webhook ? `${events || 'any delivery'} by ${webhook} webhook` : events;
+  const conditions = Object.entries(filter).map(
+    ([path, values]) => `${path} is ${values.map(String).join(' or ')}`,
+  );
+  return conditions.length > 0 ? `${source}, if ${conditions.join(' and ')}` : source;
+}
