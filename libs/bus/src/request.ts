@@ -1,4 +1,5 @@
 import { type InputOf, MusterError, type Operation, type OutputOf, type Problem } from '@muster/contracts';
+import { currentTrace } from '@muster/tracing';
 import { ErrorCode, type NatsError } from 'nats';
 import { causingRunId } from './cause';
 import { pack, unpack } from './chunks';
@@ -12,6 +13,8 @@ export interface RequestEnvelope {
   actor?: string;
   /** The run whose tool call this serves. */
   causeId?: string;
+  /** A W3C `traceparent`. */
+  trace?: string;
 }
 export type ReplyEnvelope = { output: unknown } | { problem: Problem };
 
@@ -36,7 +39,13 @@ export async function request<Op extends Operation>(
   if (!bus.isConnected) throw new MusterError('unavailable', 'NATS is not reachable. Try again shortly.');
   let reply: ReplyEnvelope;
   try {
-    const envelope: RequestEnvelope = { input, idempotencyKey, actor, causeId: causingRunId() };
+    const envelope: RequestEnvelope = {
+      input,
+      idempotencyKey,
+      actor,
+      causeId: causingRunId(),
+      trace: currentTrace(),
+    };
     const message = await bus.nats.request(operation.subject, pack(bus, envelope), { timeout: timeoutMs });
     reply = (await unpack(bus, message.data)) as ReplyEnvelope;
   } catch (error) {

@@ -13,7 +13,7 @@ import { type FeedOptions, followFeed } from './feed';
 import type { Connection } from './http';
 
 type Method<Op extends Operation> =
-  object extends InputOf<Op>
+  Record<string, never> extends InputOf<Op>
     ? (input?: InputOf<Op>, options?: CallOptions) => Promise<OutputOf<Op>>
     : (input: InputOf<Op>, options?: CallOptions) => Promise<OutputOf<Op>>;
 

@@ -27,6 +27,7 @@ export * from './models/plan-file';
 export * from './models/plan-submission';
 export * from './models/planner';
 export * from './models/project';
+export * from './models/provider-variables';
 export * from './models/publish';
 export * from './models/question';
 export * from './models/repository';

@@ -10,7 +10,7 @@ export {
 } from './connection';
 export { readTextFile, writePrivateFile } from './files';
 export { credentialsKeyFile, logsFolder, musterHome } from './home';
-export { PortPicker, tellsOfTakenPort } from './ports';
+export { PortPicker, tellsOfTakenPort, whyPortIsUnusable } from './ports';
 export { KeptProcess } from './processes/kept-process';
 export { newSecrets } from './secrets';
 export { pickServerPorts, serverEnv, type ServerEnv, serverProcesses } from './servers';

@@ -2,6 +2,7 @@ import { messageOf, type Readiness } from '@muster/contracts';
 import { createServer, type Server } from 'node:http';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { formatMetrics, type Metrics, METRICS_CONTENT_TYPE } from './metrics/metrics';
 
 const CHECK_TIMEOUT_MS = 2000;
 
@@ -35,14 +36,25 @@ export class Health {
   }
 }
 
-/** Serves `/healthz` and `/readyz` for a service that has no HTTP port of its own. */
-export async function serveHealth(health: Health, host: string, port: number): Promise<Server> {
+/** Serves `/healthz`, `/readyz` and `/metrics` for a service that has no HTTP port of its own. */
+export async function serveHealth(
+  health: Health,
+  metrics: Metrics,
+  host: string,
+  port: number,
+): Promise<Server> {
   const server = createServer((request, response) => {
     const answer = (status: number, body: object): void => {
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(body));
     };
+    const sendMetrics = async (): Promise<void> => {
+      const text = await formatMetrics([await metrics.read()]);
+      response.writeHead(200, { 'content-type': METRICS_CONTENT_TYPE }).end(text);
+    };
     if (request.url === '/healthz') answer(200, { status: 'ok' });
-    else if (request.url !== '/readyz') answer(404, { detail: 'This port serves /healthz and /readyz.' });
+    else if (request.url === '/metrics') sendMetrics().catch(() => response.destroy());
+    else if (request.url !== '/readyz')
+      answer(404, { detail: 'This port serves /healthz, /readyz and /metrics.' });
     else void health.readiness().then((readiness) => answer(readiness.ready ? 200 : 503, readiness));
   });
   await once(server.listen(port, host), 'listening');

@@ -8,6 +8,7 @@ export { hashToken } from './hash-token';
 export { Health } from './health';
 export { Log } from './log';
 export { Loops, pause } from './loops';
+export { formatMetrics, Metrics, METRICS_CONTENT_TYPE, type Sample } from './metrics/metrics';
 export { Handles, type RequestContext } from './operations/handles';
 export { Idempotency } from './operations/idempotency';
 export { SETTINGS } from './platform.module';

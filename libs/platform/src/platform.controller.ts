@@ -11,6 +11,7 @@ import { Inbox } from './events/inbox';
 import { InboxRepository } from './events/inbox.repository';
 import { OutboxRepository } from './events/outbox.repository';
 import { Health } from './health';
+import { Metrics } from './metrics/metrics';
 import { Handles } from './operations/handles';
 
 /** The operations that every service answers. Their subjects name the service, so each gets its own class. */
@@ -21,6 +22,7 @@ export function platformControllerFor(service: ServiceName): Type {
   class PlatformController {
     constructor(
       private readonly health: Health,
+      private readonly metrics: Metrics,
       private readonly inbox: Inbox,
       private readonly inboxRepository: InboxRepository,
       private readonly outboxRepository: OutboxRepository,
@@ -29,6 +31,11 @@ export function platformControllerFor(service: ServiceName): Type {
     @Handles(operations.checkReadiness)
     checkReadiness(): Promise<Readiness> {
       return this.health.readiness();
+    }
+
+    @Handles(operations.readMetrics)
+    async readMetrics(): Promise<{ metrics: object[] }> {
+      return { metrics: await this.metrics.read() };
     }
 
     @Handles(operations.findUncommitted)

@@ -12,6 +12,8 @@ import { OutboxRepository } from './events/outbox.repository';
 import { Health } from './health';
 import { Log } from './log';
 import { Loops } from './loops';
+import { Metrics } from './metrics/metrics';
+import { PlatformMetrics } from './metrics/platform-metrics';
 import { Idempotency } from './operations/idempotency';
 import { platformControllerFor } from './platform.controller';
 import { ServiceIdentity } from './service-identity';
@@ -25,18 +27,20 @@ export interface Resources {
   database: Database;
   bus: Bus;
   health: Health;
+  metrics: Metrics;
   log: Log;
 }
 
 @Module({})
 export class PlatformModule {
-  static with({ identity, settings, database, bus, health, log }: Resources): DynamicModule {
+  static with({ identity, settings, database, bus, health, metrics, log }: Resources): DynamicModule {
     const shared = [
       { provide: ServiceIdentity, useValue: identity },
       { provide: SETTINGS, useValue: settings },
       { provide: Database, useValue: database },
       { provide: Bus, useValue: bus },
       { provide: Health, useValue: health },
+      { provide: Metrics, useValue: metrics },
       { provide: Log, useValue: log },
       Idempotency,
       Loops,
@@ -55,6 +59,7 @@ export class PlatformModule {
         InboxRepository,
         OutboxRepository,
         OutboxSweeper,
+        PlatformMetrics,
       ],
       exports: shared,
     };

@@ -9,6 +9,7 @@ import { readConfig, type ServiceConfig } from './config';
 import { type Migration, openDatabase } from './database/open-database';
 import { Health, serveHealth } from './health';
 import { createLog, nestLogger } from './log';
+import { Metrics } from './metrics/metrics';
 import { OperationServer } from './operations/operation-server';
 import { PlatformModule } from './platform.module';
 import { ServiceIdentity } from './service-identity';
@@ -62,8 +63,9 @@ export async function startService(
   const { common } = config;
   const log = createLog(name, common.MUSTER_LOG_LEVEL);
   const health = new Health();
+  const metrics = new Metrics(name);
   const healthServer = common.MUSTER_HEALTH_PORT
-    ? await serveHealth(health, common.MUSTER_HOST, common.MUSTER_HEALTH_PORT)
+    ? await serveHealth(health, metrics, common.MUSTER_HOST, common.MUSTER_HEALTH_PORT)
     : undefined;
 
   const [database, bus] = await Promise.all([
@@ -82,10 +84,18 @@ export async function startService(
   });
 
   const identity = new ServiceIdentity(name, common, definition.eventSpacingMs);
-  const platform = PlatformModule.with({ identity, settings: config.own, database, bus, health, log });
+  const platform = PlatformModule.with({
+    identity,
+    settings: config.own,
+    database,
+    bus,
+    health,
+    metrics,
+    log,
+  });
   const launch: Launch<z.ZodRawShape> = {
     root: { module: definition.module, imports: [platform] },
-    strategy: new OperationServer(name, bus, log),
+    strategy: new OperationServer(name, bus, log, metrics),
     logger: nestLogger(log),
     config,
   };

@@ -1,22 +1,15 @@
 import type { MusterClient } from '@muster/client';
-import { detectAgents, type DetectedAgent } from '@muster/coding-agents';
 import { allItems, LIMITS, messageOf } from '@muster/contracts';
 import { Git, listRemoteRefs } from '@muster/git';
-import { musterHome } from '@muster/local-stack';
 import { tmpdir } from 'node:os';
 import { isAbsolute } from 'node:path';
 import pLimit from 'p-limit';
+import { checkCodingAgents } from '../doctor/coding-agents';
+import type { Finding } from '../doctor/findings';
 
 const GIT_TIMEOUT_MS = 10_000;
 const GIT_CHECKS_AT_ONCE = 8;
 const MOST_REPOSITORIES = 24;
-
-export interface Finding {
-  /** `fix`: runs will fail here. `note`: some work will not come here, or could not be checked. */
-  verdict: 'ok' | 'note' | 'fix';
-  subject: string;
-  detail: string;
-}
 
 function adviceFor(url: string): string {
   return /^https?:/.test(url)
@@ -64,23 +57,7 @@ async function checkRepositories(client: MusterClient): Promise<Finding[]> {
     : findings;
 }
 
-function checkAgent({ title: subject, login, adapter, loginHint, installCommand }: DetectedAgent): Finding {
-  if (!login) return { verdict: 'fix', subject, detail: `No login was found. ${loginHint}` };
-  if (!adapter)
-    return { verdict: 'fix', subject, detail: `Its ACP adapter is missing. Run: ${installCommand}` };
-  return { verdict: 'ok', subject, detail: `Logged in with ${login}.` };
-}
-
-async function checkAgents(profile: string | undefined): Promise<Finding[]> {
-  const detected = await detectAgents({ env: process.env, home: musterHome() });
-  const present = detected.filter((agent) => agent.installed || agent.adapter || agent.profile === profile);
-  if (present.length > 0) return present.map(checkAgent);
-  const titles = detected.map(({ title }) => title).join(', ');
-  const detail = `None is installed, so prompts for one will go elsewhere. Muster knows ${titles}.`;
-  return [{ verdict: 'note', subject: 'coding agents', detail }];
-}
-
 /** Whether this machine can do the work that its token may bring. It changes nothing, and starts no agent. */
 export async function checkMachine(client: MusterClient, profile: string | undefined): Promise<Finding[]> {
-  return (await Promise.all([checkRepositories(client), checkAgents(profile)])).flat();
+  return (await Promise.all([checkRepositories(client), checkCodingAgents(process.env, profile)])).flat();
 }

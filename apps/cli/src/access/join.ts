@@ -2,19 +2,15 @@ import { createClient } from '@muster/client';
 import { musterHome, saveConnection, savedConnection } from '@muster/local-stack';
 import type { RunnerFlags } from '../host/runner';
 import { CliError, EXIT } from '../support/exit';
-import { errorColors, oneLine, printJson, say } from '../support/output';
-import { checkMachine, type Finding } from './join-checks';
+import { describeFinding } from '../doctor/findings';
+import { errorColors, printJson, say } from '../support/output';
+import { checkMachine } from './join-checks';
 import { signIn, type SignInFlags } from './sign-in';
 import { describeCaller } from './tokens';
 
 export interface JoinFlags extends RunnerFlags, SignInFlags {
   check?: boolean;
   json?: boolean;
-}
-
-function show({ verdict, subject, detail }: Finding): void {
-  const paint = { ok: errorColors.green, note: errorColors.dim, fix: errorColors.yellow }[verdict];
-  say(`  ${paint(verdict.padEnd(4))} ${subject}: ${oneLine(detail)}`);
 }
 
 export async function join(url: string, { token, ca, check, json, ...flags }: JoinFlags): Promise<void> {
@@ -25,7 +21,7 @@ export async function join(url: string, { token, ca, check, json, ...flags }: Jo
   const findings = await checkMachine(createClient(connection), flags.profile);
   const isReady = findings.every(({ verdict }) => verdict !== 'fix');
   say(`${check ? 'Checked for' : 'Joining'} ${connection.url} as ${describeCaller(caller)}.`);
-  findings.forEach(show);
+  for (const finding of findings) say(describeFinding(finding, errorColors));
   if (check) {
     process.exitCode = isReady ? EXIT.ok : EXIT.failed;
     return json ? printJson({ url: connection.url, ...caller, ready: isReady, findings }) : undefined;

@@ -1,5 +1,6 @@
 import type { Connection } from '@muster/client';
 import { musterHome, readConnection } from '@muster/local-stack';
+import { flushTraces, startTracing } from '@muster/tracing';
 import { join, resolve } from 'node:path';
 import { CliError, EXIT } from '../support/exit';
 
@@ -39,6 +40,7 @@ export async function runner({
   const { name, executor, program } =
     (await profiles?.chooseProfile(profile ?? '', profiles.profilesFolder(profilesDir))) ?? {};
   const connection = await connectionToJoin();
+  await startTracing(process.env);
   await (
     await import('@muster/runner')
   ).runRunner({
@@ -50,6 +52,7 @@ export async function runner({
     projectDir: resolve(projectDir),
     stateDir: join(musterHome(), 'runners'),
   });
+  await flushTraces();
   // A stack that is gone can leave a request hanging, and the runner has said all that it can.
   process.exit(EXIT.ok);
 }

@@ -6,6 +6,7 @@ import {
   type ServiceDefinition,
   startService,
 } from '@muster/platform';
+import { flushTraces, startTracing } from '@muster/tracing';
 import { CliError, EXIT } from '../support/exit';
 import { reportError } from '../support/report-error';
 
@@ -36,9 +37,9 @@ function stopOnSignal(running: RunningService[]): void {
   const stop = (): void => {
     // All that was acknowledged is committed, so giving up on a slow shutdown loses nothing.
     setTimeout(() => process.exit(EXIT.failed), SHUTDOWN_LIMIT_MS);
-    void Promise.allSettled(running.splice(0).map((service) => service.stop())).then(() =>
-      process.exit(EXIT.ok),
-    );
+    void Promise.allSettled(running.splice(0).map((service) => service.stop()))
+      .then(flushTraces)
+      .then(() => process.exit(EXIT.ok));
   };
   process.once('SIGTERM', stop).once('SIGINT', stop);
 }
@@ -53,6 +54,7 @@ export async function serve(name: string): Promise<void> {
   // Five services cannot share one health port; the gateway's /readyz speaks for them all.
   const env = name === 'all' ? { ...process.env, MUSTER_HEALTH_PORT: undefined } : process.env;
   checkConfiguration(definitions, env);
+  await startTracing(env);
 
   const running: RunningService[] = [];
   stopOnSignal(running);

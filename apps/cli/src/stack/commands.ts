@@ -42,6 +42,14 @@ export function addStackCommands(program: Command): void {
     .action(async (flags: { json?: boolean }) => (await import('./status')).status(flags));
 
   program
+    .command('doctor')
+    .description(
+      'Check programs, keys, coding agents, the port, the disk and the stack, and say how to fix each.',
+    )
+    .option(...JSON_FLAG)
+    .action(async (flags: { json?: boolean }) => (await import('../doctor/doctor')).doctor(flags));
+
+  program
     .command('setup')
     .description('Install PostgreSQL, NATS and Redis if they are missing, with apt or Homebrew.')
     .option(...YES)

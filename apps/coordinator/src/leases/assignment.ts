@@ -41,6 +41,7 @@ export function toAssignment(
     origin,
     directory,
     workspace,
+    trace: run.request.trace,
     projectFolder: run.project?.folder,
     env: environmentOf(run, agent),
     // A timeout of zero would read as none.

@@ -1,5 +1,6 @@
 import { type Agent, headOf, questionOf, type Work } from '@muster/contracts';
 import { type NewEvent, Outbox, type Transaction } from '@muster/platform';
+import { currentTrace } from '@muster/tracing';
 import { Injectable } from '@nestjs/common';
 import { createHash } from 'node:crypto';
 import { AgentsService } from '../agents/agents.service';
@@ -37,7 +38,11 @@ function toNewRun(request: RunOrder, agent: Agent | undefined): NewRun {
     ...request.requires,
   };
   return {
-    request: { ...request, timeoutSeconds: request.timeoutSeconds ?? agent?.defaultTimeout },
+    request: {
+      ...request,
+      timeoutSeconds: request.timeoutSeconds ?? agent?.defaultTimeout,
+      trace: request.trace ?? currentTrace(),
+    },
     agent,
     title: headOf((request.title ?? describe(request.work)).trim().split('\n', 1)[0] ?? '', TITLE_LENGTH),
     requirements,

@@ -102,9 +102,10 @@ export class RunsService {
   ): Promise<void> {
     await this.matcher.matchAfter(tx, async () => {
       const wanted: RunOrder[] = [];
-      for (const { type, data } of events) {
+      for (const { type, data, trace } of events) {
         if (type === 'run.wanted') {
-          wanted.push(data.resumes ? await this.inEarlierSession(tx, data, data.resumes.runId) : data);
+          const order = data.resumes ? await this.inEarlierSession(tx, data, data.resumes.runId) : data;
+          wanted.push({ ...order, trace });
         } else if (type === 'plan.updated') {
           await this.repository.setPlanHold(tx, data.id, data.status === 'paused', data.version);
         } else {

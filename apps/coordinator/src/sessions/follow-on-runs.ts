@@ -13,9 +13,9 @@ const DEFAULT_RESUME_PROMPT = 'Continue your work from where you stopped.';
 
 /** What a run passes on to those that come from it: its project, its priority, and where and with what it works. */
 function heritageOf({ request, round, planId }: StoredRun): Omit<RunOrder, 'id' | 'work' | 'demands'> {
-  const { projectId, priority, urgency, env, origin, directory, allowedCommands } = request;
+  const { projectId, priority, urgency, env, origin, directory, allowedCommands, trace } = request;
   const payerPlanId = planId ?? request.payerPlanId;
-  return { projectId, priority, urgency, env, origin, directory, allowedCommands, round, payerPlanId };
+  return { projectId, priority, urgency, env, origin, directory, allowedCommands, round, payerPlanId, trace };
 }
 
 /** A run of another agent, or for another purpose, in a worktree of its own. Its work is saved, and never merged. */

@@ -11,6 +11,7 @@ import {
   type TaskKind,
 } from '@muster/contracts';
 import { taskTitle } from '@muster/plans';
+import { currentTrace } from '@muster/tracing';
 import { randomUUID } from 'node:crypto';
 import { initialProgress, type Progress, type RunStage } from '../attempts/progress';
 import { repairPrompt } from '../attempts/prompts';
@@ -54,6 +55,7 @@ function recordOf(plan: PlanRecord, kind: TaskKind, task: PlanTask, own: Partial
       verify: [],
       demands: mergeDemands(task.demands, { tags: task.tags ?? defaults.tags }),
       env: { ...defaults.env, ...task.env },
+      trace: currentTrace(),
       ...own,
     },
     unmet: 0,
@@ -142,5 +144,6 @@ export function repairTask(plan: PlanRecord, checkpoint: TaskRecord, failure: Fa
     priority: PRIORITIES.urgent,
     ...work,
   };
-  return executedTask(plan, task, 'repair');
+  const repair = executedTask(plan, task, 'repair');
+  return { ...repair, spec: { ...repair.spec, trace: checkpoint.spec.trace } };
 }

@@ -26,6 +26,8 @@ export interface TaskSpec extends Rules {
   budget?: BudgetLimits;
   /** For a task of the pool that a plan's agent added. */
   payerPlanId?: string;
+  /** The W3C `traceparent` of the request that made it, while tracing is on. */
+  trace?: string;
   /** Where a task of the pool works. A plan says it for all of its own. */
   home?: Pick<PlanSettings, 'origin' | 'repository'>;
 }

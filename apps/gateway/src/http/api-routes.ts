@@ -7,6 +7,7 @@ import {
   operations,
   type RoutedOperation,
 } from '@muster/contracts';
+import { traced } from '@muster/tracing';
 import { Injectable, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
 import type { FastifyInstance, FastifyRequest } from 'fastify';
@@ -49,7 +50,14 @@ export class ApiRoutes implements OnModuleInit {
         bodyLimit: operation.maxBodyBytes ?? LIMITS.bodyBytes,
         ...this.access.guard({ action: name, role, isNarrowed: narrowedBy !== undefined }),
         handler: async (httpRequest, reply) => {
-          const output = await this.forward(operation, httpRequest);
+          const span = {
+            name: `${method} ${operation.path}`,
+            kind: 'SERVER',
+            service: 'gateway',
+            parent: httpRequest.headers.traceparent as string | undefined,
+            begins: method !== 'GET',
+          } as const;
+          const output = await traced(span, () => this.forward(operation, httpRequest));
           return reply.status(operation.creates ? 201 : 200).send(output);
         },
       });

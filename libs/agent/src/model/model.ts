@@ -1,5 +1,6 @@
 import type { JSONSchema7, LanguageModelV3CallOptions, LanguageModelV3Prompt } from '@ai-sdk/provider';
 import type { AgentDefinition, Failure, NewMessage } from '@muster/contracts';
+import { annotate, traced } from '@muster/tracing';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { PURPOSES } from '../rules/conversation';
 import { mostTokensIn } from '../rules/input-bound';
@@ -105,6 +106,24 @@ async function askOnce(connection: Connection, settings: ModelSettings, question
   }
 }
 
+/** By OpenTelemetry's conventions for generative AI, and without any of the text. */
+function askInSpan(connection: Connection, settings: ModelSettings, question: Question): Promise<Answer> {
+  const model = connection.languageModel.modelId;
+  const attributes = {
+    'gen_ai.operation.name': 'chat',
+    'gen_ai.provider.name': settings.agent.provider,
+    'gen_ai.request.model': model,
+  };
+  return traced({ name: `chat ${model}`, kind: 'CLIENT', attributes }, async () => {
+    const answer = await askOnce(connection, settings, question);
+    annotate({
+      'gen_ai.usage.input_tokens': answer.usage?.inputTokens,
+      'gen_ai.usage.output_tokens': answer.usage?.outputTokens,
+    });
+    return answer;
+  });
+}
+
 /** What to throw once the run's own tries are over. */
 async function endOfTries(
   { failure, setback }: ModelError,
@@ -145,7 +164,7 @@ async function ask(
     let answer: Answer;
     try {
       signal.throwIfAborted();
-      answer = await askOnce(connection, { ...settings, agent }, question);
+      answer = await askInSpan(connection, { ...settings, agent }, question);
     } catch (error) {
       if (isBudgeted && wasTurnedAway(error)) await settle({ costUsd: 0 });
       signal.throwIfAborted();

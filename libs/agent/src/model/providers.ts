@@ -9,6 +9,7 @@ import {
   LLM_PROVIDERS,
   type LlmProvider,
   type Login,
+  PROVIDER_VARIABLES,
 } from '@muster/contracts';
 import { hostname } from 'node:os';
 import { fetchChatLeniently } from './lenient-chat';
@@ -17,9 +18,6 @@ import type { Endpoint } from './model-error';
 
 interface Provider {
   title: string;
-  /** In each list, the first that is set counts. */
-  keyVariables: [string, ...string[]];
-  urlVariables: [string, ...string[]];
   /** A provider without one is the user's own server, which may need no key. */
   defaultUrl?: string;
   connect(settings: { baseURL: string; apiKey: string | undefined }, model: string): LanguageModelV3;
@@ -33,31 +31,23 @@ function withVersion(url: string, version: string): string {
 const PROVIDERS: Record<LlmProvider, Provider> = {
   anthropic: {
     title: 'Anthropic',
-    keyVariables: ['ANTHROPIC_API_KEY'],
-    urlVariables: ['ANTHROPIC_BASE_URL'],
     defaultUrl: 'https://api.anthropic.com',
     connect: ({ baseURL, apiKey }, model) =>
       createAnthropic({ baseURL: withVersion(baseURL, 'v1'), apiKey })(model),
   },
   openai: {
     title: 'OpenAI',
-    keyVariables: ['OPENAI_API_KEY'],
-    urlVariables: ['OPENAI_BASE_URL'],
     defaultUrl: 'https://api.openai.com/v1',
     connect: (settings, model) => createOpenAI(settings).responses(model),
   },
   google: {
     title: 'Google',
-    keyVariables: ['GEMINI_API_KEY', 'GOOGLE_GENERATIVE_AI_API_KEY'],
-    urlVariables: ['GOOGLE_GEMINI_BASE_URL', 'GOOGLE_GENERATIVE_AI_BASE_URL'],
     defaultUrl: 'https://generativelanguage.googleapis.com',
     connect: ({ baseURL, apiKey }, model) =>
       createGoogleGenerativeAI({ baseURL: withVersion(baseURL, 'v1beta'), apiKey })(model),
   },
   'openai-compatible': {
     title: 'The model server',
-    keyVariables: ['OPENAI_API_KEY'],
-    urlVariables: ['OPENAI_BASE_URL'],
     // The SDK files a Gemini thought signature under this name, and looks for it again under "google".
     connect: (settings, model) =>
       createOpenAICompatible({ ...settings, name: 'google', includeUsage: true, fetch: fetchChatLeniently })(
@@ -96,7 +86,8 @@ export function connect({ provider, model }: AgentDefinition, env: NodeJS.Proces
     };
   if (!model) return { reason: 'agent_error', message: `The agent needs a model, as ${provider} names it.` };
 
-  const { title, keyVariables, urlVariables, defaultUrl, connect } = PROVIDERS[provider];
+  const { title, defaultUrl, connect } = PROVIDERS[provider];
+  const { keys: keyVariables, urls: urlVariables } = PROVIDER_VARIABLES[provider];
   const choose = (names: [string, ...string[]]): string =>
     names.find((name) => env[name]?.trim()) ?? names[0];
   const keyVariable = choose(keyVariables);

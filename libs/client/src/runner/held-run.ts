@@ -12,6 +12,7 @@ import {
   runnerProtocol,
   storableText,
 } from '@muster/contracts';
+import { annotate, traced } from '@muster/tracing';
 import { setMaxListeners } from 'node:events';
 import { Execution } from './execution';
 import type { Executor, StopReason } from './executor';
@@ -95,8 +96,25 @@ export class HeldRun {
   }
 
   private async carryOut(): Promise<void> {
-    const { mcpUrl, log } = this.services;
     const assignment = await this.ask(runnerProtocol.startRun, {});
+    const { work, labels, projectId, runId, fence, agent, trace: parent } = assignment;
+    const attributes = {
+      'muster.project.id': projectId,
+      'muster.plan.id': labels?.planId,
+      'muster.task.key': labels?.taskKey,
+      'muster.task.attempt': labels?.attempt,
+      'muster.run.id': runId,
+      'muster.run.fence': fence,
+      'muster.agent.id': agent?.id,
+    };
+    const name = [work.kind, labels?.taskKey].filter(Boolean).join(' ');
+    return traced({ name, kind: 'CONSUMER', parent, begins: true, attributes }, () =>
+      this.execute(assignment),
+    );
+  }
+
+  private async execute(assignment: Assignment): Promise<void> {
+    const { mcpUrl, log } = this.services;
     const secrets = this.services.secrets.copy();
     if (assignment.session) secrets.add([assignment.session.token]);
     const fields = { ...this.lease, kind: assignment.work.kind, task: assignment.labels?.taskKey };
@@ -131,6 +149,10 @@ export class HeldRun {
     const isWhole = await transcript.close();
     if (!outcome || !isWhole)
       return log.info({ ...fields, reason: signal.reason as StopReason }, 'Run given back');
+    annotate(
+      { 'muster.run.status': outcome.status },
+      'failure' in outcome ? outcome.failure.reason : undefined,
+    );
     await this.report(outcome, directory);
     log.info({ ...fields, status: outcome.status }, 'Run finished');
   }

@@ -88,7 +88,7 @@ export const eventScopeSchema = z.object({
 export type EventScope = z.infer<typeof eventScopeSchema>;
 
 export type MusterEvent<T extends EventType = EventType> = {
-  [Type in T]: EventScope & { id: string; type: Type; at: string; data: EventData<Type> };
+  [Type in T]: EventScope & { id: string; type: Type; at: string; trace?: string; data: EventData<Type> };
 }[T];
 
 /** An event in the feed. Numbers count up by one, in the order in which history committed them. */

@@ -189,6 +189,8 @@ export const runRequestSchema = z.object({
   follows: uuidSchema.optional(),
   /** It goes on with that run's conversation, which is told only `prompt`, if that can be resumed. */
   resumes: z.object({ runId: uuidSchema, prompt: z.string() }).optional(),
+  /** The W3C `traceparent` of what asked for it, while tracing is on. */
+  trace: z.string().optional(),
   /** If it completes, its slot is kept a moment for the run that follows. */
   keepsSlot: z.boolean().optional(),
 });

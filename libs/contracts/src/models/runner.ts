@@ -78,6 +78,7 @@ export const assignmentSchema = runRequestSchema
     origin: true,
     directory: true,
     workspace: true,
+    trace: true,
   })
   .extend({
     ...leaseSchema.shape,

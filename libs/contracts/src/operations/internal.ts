@@ -134,6 +134,12 @@ const platformDeclarations = {
     input: z.object({}),
     output: readinessSchema,
   },
+  readMetrics: {
+    summary: 'Give the metrics of whichever replica answers.',
+    input: z.object({}),
+    output: z.object({ metrics: z.array(z.custom<object>()) }),
+    timeoutMs: 4000,
+  },
   findUncommitted: {
     summary: 'Say which of these events the service has not committed yet.',
     input: z.object({ ids: z.array(uuidSchema) }),

@@ -50,7 +50,7 @@ function serviceProcess(
   const { MUSTER_REDIS_URL, ...common } = servers;
   const hosts = (name: string): boolean => service === name || service === 'all';
   const env = {
-    ...only(userEnv, (name) => FOR_SERVICES.has(name)),
+    ...only(userEnv, (name) => FOR_SERVICES.has(name) || name.startsWith('OTEL_')),
     ...common,
     ...(hosts('scheduler') && { MUSTER_REDIS_URL }),
     ...((hosts('coordinator') || hosts('scheduler')) && {

@@ -1,11 +1,13 @@
 import { Bus, request } from '@muster/bus';
 import { messageOf, type MusterEvent, platformOperations } from '@muster/contracts';
+import { traced } from '@muster/tracing';
 import { Injectable, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
 import type { ConsumerMessages, JsMsg } from 'nats';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Health } from '../health';
 import { Log } from '../log';
 import { pause } from '../loops';
+import { Metrics } from '../metrics/metrics';
 import { ServiceIdentity } from '../service-identity';
 import { EventHandlers } from './event-handlers';
 import { openConsumer } from './event-stream';
@@ -32,6 +34,7 @@ export class EventConsumer implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly handlers: EventHandlers,
     private readonly service: ServiceIdentity,
     private readonly health: Health,
+    private readonly metrics: Metrics,
     private readonly log: Log,
   ) {}
 
@@ -103,7 +106,7 @@ export class EventConsumer implements OnApplicationBootstrap, OnModuleDestroy {
       result.status === 'fulfilled' && result.value ? [result.value] : [],
     );
     const again = new Set(
-      await this.inbox.receive(events).catch((error: unknown) => {
+      await this.receive(events).catch((error: unknown) => {
         this.log.debug({ reason: messageOf(error) }, 'Events wait for an outage to end');
         return events.map(({ id }) => id);
       }),
@@ -114,6 +117,20 @@ export class EventConsumer implements OnApplicationBootstrap, OnModuleDestroy {
       if (isSettled) batch[index]?.ack();
       else batch[index]?.nak(REDELIVER_MS);
     });
+  }
+
+  /** A batch is one transaction for events of many traces, so each gets a span beside it and none around it. */
+  private async receive(events: MusterEvent[]): Promise<string[]> {
+    const receiving = this.inbox.receive(events);
+    for (const { type, trace: parent } of events.filter(({ trace }) => trace)) {
+      const span = { name: `process ${type}`, kind: 'CONSUMER', service: this.service.name, parent } as const;
+      traced({ ...span, attributes: { 'messaging.system': 'nats' } }, () => receiving).catch(() => undefined);
+    }
+    const again = await receiving;
+    const now = Date.now();
+    for (const { at } of events)
+      this.metrics.eventDelay.observe(Math.max(0, now - Date.parse(at)) / 1000 || 0);
+    return again;
   }
 
   /** Null for a late copy of a large event, which its producer has dropped because all have committed it. */

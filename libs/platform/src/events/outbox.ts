@@ -7,6 +7,7 @@ import {
   type MusterEvent,
   type ServiceName,
 } from '@muster/contracts';
+import { currentTrace } from '@muster/tracing';
 import { Injectable } from '@nestjs/common';
 import { headers } from 'nats';
 import { randomUUID } from 'node:crypto';
@@ -14,7 +15,9 @@ import type { Transaction } from '../database/database';
 import { ServiceIdentity } from '../service-identity';
 import { OutboxRepository } from './outbox.repository';
 
-export type NewEvent = { [Type in EventType]: EventScope & { type: Type; data: EventData<Type> } }[EventType];
+export type NewEvent = {
+  [Type in EventType]: EventScope & { type: Type; trace?: string; data: EventData<Type> };
+}[EventType];
 
 /** Published in place of an event that is larger than a message. The consumer asks the producer for it. */
 export interface EventReference {
@@ -25,6 +28,8 @@ export interface EventReference {
 
 @Injectable()
 export class Outbox {
+  private readonly listeners: ((event: MusterEvent) => void)[] = [];
+
   constructor(
     private readonly repository: OutboxRepository,
     private readonly bus: Bus,
@@ -43,10 +48,19 @@ export class Outbox {
       at,
       ...event,
       runId: event.runId ?? causingRunId(),
+      trace: event.trace ?? currentTrace(),
     }));
     const texts = events.map((event) => JSON.stringify(event));
     await this.repository.insert(tx, events, texts);
-    tx.afterCommit(() => events.forEach((event, index) => this.publish(event, texts[index])));
+    tx.afterCommit(() => {
+      events.forEach((event, index) => this.publish(event, texts[index]));
+      for (const listener of this.listeners) events.forEach(listener);
+    });
+  }
+
+  /** `listener` hears of each event that this replica commits. It is for counting: a crash can make it miss some. */
+  onCommitted(listener: (event: MusterEvent) => void): void {
+    this.listeners.push(listener);
   }
 
   /** Awaits no acknowledgement from the stream: what counts is the consumers' commit, which the sweeper checks. */

@@ -17,10 +17,12 @@ import {
   type ServiceName,
   type VerifiedRunner,
 } from '@muster/contracts';
+import { traced } from '@muster/tracing';
 import { type MessageHandler, ServerNats } from '@nestjs/microservices';
 import type { Msg, Subscription } from 'nats';
 import { lastValueFrom } from 'rxjs';
 import type { Log } from '../log';
+import type { Metrics } from '../metrics/metrics';
 import type { HandlerExtras, RequestContext } from './handles';
 import { RunnerGuard } from './runner-guard';
 
@@ -37,6 +39,7 @@ export class OperationServer extends ServerNats {
     private readonly service: ServiceName,
     private readonly bus: Bus,
     private readonly log: Log,
+    private readonly metrics: Metrics,
   ) {
     super({ queue: service });
     this.guard = new RunnerGuard((lease) => request(bus, internalOperations.findLeaseHolder, lease));
@@ -81,21 +84,30 @@ export class OperationServer extends ServerNats {
   private async answer(subject: string, message: Msg, runner?: VerifiedRunner): Promise<ReplyEnvelope> {
     const handler = this.messageHandlers.get(subject) as MessageHandler<unknown, RequestContext, unknown>;
     const { operationName, input: schema } = handler.extras as HandlerExtras;
+    const stopTimer = this.metrics.operationSeconds.startTimer({ operation: operationName });
+    let outcome = 'ok';
     try {
-      const { input, idempotencyKey, actor, causeId } = await this.read(message, runner);
-      const parsed = parseInput(schema, input);
-      const admitted = runner ? await this.guard.admit(runner, operationName, parsed as object) : parsed;
-      const context = { operationName, idempotencyKey, actor: runner?.actor ?? actor };
-      // A runner could name any run.
-      const output = await causedBy(runner ? undefined : causeId, async () =>
-        lastValueFrom(this.transformToObservable(await handler(admitted, context))),
-      );
+      const { input, idempotencyKey, actor, causeId, trace } = await this.read(message, runner);
+      const span = { name: operationName, kind: 'SERVER', service: this.service, parent: trace } as const;
+      const output = await traced(span, async () => {
+        const parsed = parseInput(schema, input);
+        const admitted = runner ? await this.guard.admit(runner, operationName, parsed as object) : parsed;
+        const context = { operationName, idempotencyKey, actor: runner?.actor ?? actor };
+        // A runner could name any run.
+        return causedBy(runner ? undefined : causeId, async () =>
+          lastValueFrom(this.transformToObservable(await handler(admitted, context))),
+        );
+      });
       return { output };
     } catch (error) {
+      outcome = error instanceof MusterError ? error.code : 'internal';
       if (error instanceof MusterError) return { problem: error.toProblem() };
       this.log.error({ operation: operationName, err: error }, 'An operation failed');
       const detail = `${operationName} failed. The log of the ${this.service} service has the cause.`;
       return { problem: new MusterError('internal', detail).toProblem() };
+    } finally {
+      stopTimer();
+      this.metrics.operations.inc({ operation: operationName, outcome });
     }
   }
 

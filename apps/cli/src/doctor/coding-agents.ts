@@ -1,0 +1,20 @@
+import { detectAgents, type DetectedAgent } from '@muster/coding-agents';
+import { musterHome } from '@muster/local-stack';
+import type { Finding } from './findings';
+
+function checkAgent({ title: subject, login, adapter, loginHint, installCommand }: DetectedAgent): Finding {
+  if (!login) return { verdict: 'fix', subject, detail: `No login was found. ${loginHint}` };
+  if (!adapter)
+    return { verdict: 'fix', subject, detail: `Its ACP adapter is missing. Run: ${installCommand}` };
+  return { verdict: 'ok', subject, detail: `Logged in with ${login}.` };
+}
+
+/** Those that are installed, and `profile` in any case. It starts none of them. */
+export async function checkCodingAgents(env: NodeJS.ProcessEnv, profile?: string): Promise<Finding[]> {
+  const detected = await detectAgents({ env, home: musterHome() });
+  const present = detected.filter((agent) => agent.installed || agent.adapter || agent.profile === profile);
+  if (present.length > 0) return present.map(checkAgent);
+  const titles = detected.map(({ title }) => title).join(', ');
+  const detail = `None is installed, so prompts for one will go elsewhere. Muster knows ${titles}.`;
+  return [{ verdict: 'note', subject: 'coding agents', detail }];
+}

@@ -1,0 +1,1 @@
+export { annotate, currentTrace, flushTraces, startTracing, traced } from './traced';
