@@ -20,7 +20,7 @@ export function eventsFor(
   dependencies: DependencyResult[],
 ): NewEvent[] {
   const { projectId } = plan;
-  const scope = { projectId, planId: isPool(plan) ? undefined : plan.id };
+  const scope = { projectId, planId: isPool(plan) ? undefined : plan.id, trace: task.spec.trace };
   const eventsOf = (effect: Effect): NewEvent[] => {
     switch (effect.type) {
       case 'start-run': {
