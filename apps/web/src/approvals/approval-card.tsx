@@ -55,6 +55,7 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
   const { id, projectId, taskId, operation, status, urgency, escalations, resolvedAt } = approval;
   const summary = visibleLine(approval.summary);
   const { originalRequest, parameters } = approval.operationDetails;
+  const [purpose] = originalRequest.trim().split('\n\n');
   const isOpen = isApprovalOpen(status);
   return (
     <article aria-label={summary} className="flex min-w-0 flex-col gap-3 rounded-lg border bg-raised p-4">
@@ -73,8 +74,8 @@ export function ApprovalCard({ approval }: { approval: Approval }): ReactNode {
         </div>
         <Origin approval={approval} />
       </div>
-      {originalRequest.trim() && originalRequest !== approval.summary && (
-        <p className="text-muted wrap-anywhere">For: {visible(lineOf(originalRequest, PURPOSE_LENGTH))}</p>
+      {purpose && purpose !== approval.summary && (
+        <p className="text-muted wrap-anywhere">For: {visible(lineOf(purpose, PURPOSE_LENGTH))}</p>
       )}
       {escalations.map(({ from, by, reason }, at) => (
         <p key={at} className="border-l-2 border-warn pl-3 wrap-anywhere">

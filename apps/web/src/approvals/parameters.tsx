@@ -1,8 +1,15 @@
 import { type Approval, shownParameters } from '@muster/contracts';
 import type { ReactNode } from 'react';
 import { plural } from '../ui/numbers';
+import { Terminal } from '../ui/terminal';
 
 const LONG_LINES = 12;
+/** These say the most, so they come first. The database keeps no order. */
+const LEADING = ['command', 'prompt', 'path', 'failure', 'summary', 'review', 'from', 'to'];
+
+function rankOf([name]: [string, string]): number {
+  return LEADING.includes(name) ? LEADING.indexOf(name) : LEADING.length;
+}
 
 /** Letters keep the order in which a shell reads them, whatever their script. */
 function Exact({ text }: { text: string }): ReactNode {
@@ -26,9 +33,13 @@ function Exact({ text }: { text: string }): ReactNode {
 
 /** All that an approval covers. Nothing is folded away or left to a scroll bar. */
 export function Parameters({ approval }: { approval: Approval }): ReactNode {
+  const { parameters } = approval.operationDetails;
+  const shown = shownParameters(parameters).sort((one, other) => rankOf(one) - rankOf(other));
   return (
     <dl className="flex flex-col gap-2.5">
-      {shownParameters(approval.operationDetails.parameters).map(([name, text], at) => {
+      {shown.map(([name, text], at) => {
+        // What a failed attempt printed is not something that will be done.
+        const isOutput = approval.operation === 'continue_task' && name === 'output';
         const lines = text.split('\n').length;
         return (
           <div key={at}>
@@ -36,8 +47,8 @@ export function Parameters({ approval }: { approval: Approval }): ReactNode {
               {name.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)}
             </dt>
             <dd>
-              <Exact text={text} />
-              {lines > LONG_LINES && (
+              {isOutput ? <Terminal text={String(parameters.output)} /> : <Exact text={text} />}
+              {!isOutput && lines > LONG_LINES && (
                 <p className="mt-1 text-xs text-warn">
                   This has {plural(lines, 'line')}. Read it from its start.
                 </p>

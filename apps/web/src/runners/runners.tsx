@@ -59,11 +59,12 @@ export function Runners(): ReactNode {
   const actions = (
     <>
       {isPaused ? (
-        <ActionButton operation="resumeFleet" input={{}} icon={Play} done="The fleet goes on.">
+        <ActionButton key="resume" operation="resumeFleet" input={{}} icon={Play} done="The fleet goes on.">
           Resume fleet
         </ActionButton>
       ) : (
         <ActionButton
+          key="pause"
           operation="pauseFleet"
           input={{}}
           icon={Pause}

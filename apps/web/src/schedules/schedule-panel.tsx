@@ -8,6 +8,7 @@ import { Dialog } from '../ui/dialog';
 import { FormButton } from '../ui/form-dialog';
 import { plural } from '../ui/numbers';
 import { Facts } from '../ui/page';
+import { PanelActions } from '../ui/panel-actions';
 import { Notice } from '../ui/states';
 import { Status } from '../ui/status';
 import { toast } from '../ui/toasts';
@@ -35,7 +36,7 @@ export function SchedulePanel({
       place="right"
       onClose={onClose}
     >
-      <div className="flex flex-wrap gap-2">
+      <PanelActions>
         <ActionButton
           operation="runSchedule"
           input={address}
@@ -69,7 +70,7 @@ export function SchedulePanel({
             verb: 'Remove',
           }}
         />
-      </div>
+      </PanelActions>
       {schedule.pausedReason && <Notice tone="warn">{schedule.pausedReason}</Notice>}
       <Facts
         facts={{

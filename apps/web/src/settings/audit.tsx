@@ -1,16 +1,20 @@
 import { type AuditEntry, operations, visibleLine } from '@muster/contracts';
+import { Link } from '@tanstack/react-router';
 import { ScrollText } from 'lucide-react';
 import { type ReactNode, useId } from 'react';
 import { usePages } from '../api/queries';
 import { useSearchParam } from '../api/url';
 import { Input } from '../ui/form';
+import { shortId } from '../ui/numbers';
 import { useProjectFilter } from '../ui/project-filter';
 import { Empty, Loaded, More } from '../ui/states';
 import { Badge, sentenceCase } from '../ui/status';
 import { Table } from '../ui/table';
 import { When } from '../ui/time';
+import type { Tone } from '../ui/tones';
 import { SettingsPage } from './settings-page';
 
+const OUTCOME_TONES: Record<string, Tone> = { ok: 'neutral', waiting: 'neutral', unknown: 'warn' };
 const CHANGES = Object.entries(operations).flatMap(([name, { method }]) => (method === 'GET' ? [] : name));
 
 interface FilterProps {
@@ -44,11 +48,22 @@ function NameFilter({ label, value = '', suggestions, onChange }: FilterProps): 
   );
 }
 
-function Change({ entry: { actor, action, target, fields } }: { entry: AuditEntry }): ReactNode {
+function Actor({ entry: { actor, projectId } }: { entry: AuditEntry }): ReactNode {
+  const runId = actor?.startsWith('run:') && actor.slice('run:'.length);
+  if (!runId || !projectId) return actor ?? 'no valid token';
+  return (
+    <Link to="/projects/$projectId/runs/$runId" params={{ projectId, runId }} className="link">
+      run {shortId(runId)}
+    </Link>
+  );
+}
+
+function Change({ entry }: { entry: AuditEntry }): ReactNode {
+  const { action, target, fields } = entry;
   return (
     <div className="whitespace-normal wrap-anywhere">
       <span className="font-medium">{action}</span> <span className="text-muted">by</span>{' '}
-      {actor ?? 'no valid token'}
+      <Actor entry={entry} />
       <p className="text-xs text-muted">
         {visibleLine([target, fields.join(', ')].filter(Boolean).join(' · '))}
       </p>
@@ -93,7 +108,7 @@ export function Audit(): ReactNode {
                 {
                   title: 'Outcome',
                   cell: ({ outcome }) => (
-                    <Badge tone={outcome === 'ok' ? 'neutral' : outcome === 'unknown' ? 'warn' : 'bad'}>
+                    <Badge tone={OUTCOME_TONES[outcome] ?? 'bad'}>
                       {outcome === 'ok' ? 'Done' : sentenceCase(outcome)}
                     </Badge>
                   ),

@@ -6,6 +6,7 @@ import { ActionButton } from '../ui/action-button';
 import { Dialog } from '../ui/dialog';
 import { plural } from '../ui/numbers';
 import { Card, Facts, Section } from '../ui/page';
+import { PanelActions } from '../ui/panel-actions';
 import { Loaded, More } from '../ui/states';
 import { sentenceCase, Status } from '../ui/status';
 import { Table } from '../ui/table';
@@ -28,7 +29,7 @@ export function WebhookPanel({ webhook, onClose }: { webhook: Webhook; onClose: 
   const query = usePages('listWebhookDeliveries', { name, limit: 25 });
   return (
     <Dialog title={name} description={`Sends to ${webhook.target}`} place="right" onClose={onClose}>
-      <div className="flex flex-wrap gap-2">
+      <PanelActions>
         <ActionButton operation="testWebhook" input={{ name }} icon={Send} onDone={tell}>
           Send a test
         </ActionButton>
@@ -52,7 +53,7 @@ export function WebhookPanel({ webhook, onClose }: { webhook: Webhook; onClose: 
             verb: 'Remove',
           }}
         />
-      </div>
+      </PanelActions>
       <Facts
         facts={{
           Status: <Status status={enabled ? 'active' : 'paused'} />,

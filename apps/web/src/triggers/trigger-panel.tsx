@@ -11,6 +11,7 @@ import { Dialog } from '../ui/dialog';
 import { FormButton } from '../ui/form-dialog';
 import { plural } from '../ui/numbers';
 import { Facts } from '../ui/page';
+import { PanelActions } from '../ui/panel-actions';
 import { Badge, Status } from '../ui/status';
 import { TriggerForm } from './trigger-form';
 
@@ -39,7 +40,7 @@ export function TriggerPanel({ trigger, onSecret, onClose }: Props): ReactNode {
   };
   return (
     <Dialog title={name} description={`Fires on ${conditionOf(trigger)}`} place="right" onClose={onClose}>
-      <div className="flex flex-wrap gap-2">
+      <PanelActions>
         <ActionButton
           operation="updateTrigger"
           input={{ ...address, enabled: !enabled }}
@@ -74,7 +75,7 @@ export function TriggerPanel({ trigger, onSecret, onClose }: Props): ReactNode {
             verb: 'Remove',
           }}
         />
-      </div>
+      </PanelActions>
       <Facts
         facts={{
           Status: <TriggerStatus trigger={trigger} />,
