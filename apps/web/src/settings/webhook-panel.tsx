@@ -2,6 +2,7 @@ import type { Webhook, WebhookDelivery } from '@muster/contracts';
 import { Pause, Play, Send, Trash2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { usePages } from '../api/queries';
+import { usePolling } from '../triggers/use-polling';
 import { ActionButton } from '../ui/action-button';
 import { Dialog } from '../ui/dialog';
 import { plural } from '../ui/numbers';
@@ -27,6 +28,7 @@ function tell(delivery: WebhookDelivery): void {
 export function WebhookPanel({ webhook, onClose }: { webhook: Webhook; onClose: () => void }): ReactNode {
   const { name, enabled } = webhook;
   const query = usePages('listWebhookDeliveries', { name, limit: 25 });
+  usePolling(query);
   return (
     <Dialog title={name} description={`Sends to ${webhook.target}`} place="right" onClose={onClose}>
       <PanelActions>

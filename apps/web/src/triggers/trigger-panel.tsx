@@ -14,6 +14,7 @@ import { Facts } from '../ui/page';
 import { PanelActions } from '../ui/panel-actions';
 import { Badge, Status } from '../ui/status';
 import { TriggerForm } from './trigger-form';
+import { usePolling } from './use-polling';
 
 export function TriggerStatus({ trigger: { enabled, webhook, hasSecret } }: { trigger: Trigger }): ReactNode {
   if (enabled && webhook && !hasSecret) return <Badge tone="warn">Needs a secret</Badge>;
@@ -30,6 +31,7 @@ export function TriggerPanel({ trigger, onSecret, onClose }: Props): ReactNode {
   const { projectId, name, enabled, path, hasSecret, maxPerHour } = trigger;
   const address = { projectId, name };
   const firings = usePages('listTriggerFirings', { ...address, limit: 25 });
+  usePolling(firings);
   const [isEditing, setEditing] = useSearchParam('edit');
   if (isEditing)
     return <TriggerForm projectId={projectId} trigger={trigger} onClose={() => setEditing(undefined)} />;

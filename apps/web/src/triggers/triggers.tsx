@@ -13,10 +13,12 @@ import { ROW_LINK, Table } from '../ui/table';
 import { When } from '../ui/time';
 import { TriggerForm } from './trigger-form';
 import { TriggerPanel, TriggerStatus } from './trigger-panel';
+import { usePolling } from './use-polling';
 
 export function Triggers(): ReactNode {
   const projectId = useProjectId();
   const query = useAll('listTriggers', { projectId });
+  usePolling(query);
   const [isNew, setNew] = useSearchParam('new');
   const [openName, open] = useSearchParam('trigger');
   const [made, setMade] = useState<Output<'createTrigger'>>();
