@@ -16,7 +16,18 @@ async function copy(text: string): Promise<void> {
 export function Command({ text }: { text: string }): ReactNode {
   return (
     <div className="flex max-w-full items-center justify-between gap-2 rounded-md border bg-sunken pl-3 text-left">
-      <code className="min-w-0 py-1.5 text-xs whitespace-pre-wrap wrap-anywhere">{text}</code>
+      <code className="min-w-0 py-1.5 text-xs whitespace-pre-wrap wrap-anywhere">
+        {/* A line breaks between words, and not after the dashes of a flag. */}
+        {text.split(/(\s+)/).map((part, at) =>
+          part.startsWith('-') ? (
+            <span key={at} className="inline-block">
+              {part}
+            </span>
+          ) : (
+            part
+          ),
+        )}
+      </code>
       <Button look="quiet" icon={Copy} label="Copy" onClick={() => void copy(text)} />
     </div>
   );
