@@ -20,12 +20,16 @@ import {
   type ProjectFile,
 } from '@muster/contracts';
 import { musterHome } from '@muster/local-stack';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { runnerEnvironment } from '../stack/runner-environment';
 import { canAsk, confirm } from '../support/ask';
 import { isStackChosen } from '../support/connect';
 import { CliError, EXIT } from '../support/exit';
 import { say } from '../support/output';
 import { warn } from './source-file';
+
+const OFFER_PATIENCE_MS = 15_000;
+const LOOK_AGAIN_MS = 250;
 
 export interface AgentSurroundings {
   client?: MusterClient;
@@ -75,6 +79,13 @@ async function capabilitiesOffered(client: MusterClient | undefined): Promise<Se
   );
 }
 
+/** A runner finds a new adapter at its next heartbeat. Until then, a judge would seem to have no model. */
+async function awaitOffer(client: MusterClient, capability: string): Promise<void> {
+  const deadline = Date.now() + OFFER_PATIENCE_MS;
+  const mayStillCome = (offered: Set<string>): boolean => offered.size > 0 && !offered.has(capability);
+  while (Date.now() < deadline && mayStillCome(await capabilitiesOffered(client))) await sleep(LOOK_AGAIN_MS);
+}
+
 async function ensureAdapter(agent: DetectedAgent, yes: boolean | undefined): Promise<void> {
   if (agent.adapter) return;
   const need = `${agent.title} needs its ACP adapter, which is not installed.`;
@@ -122,6 +133,7 @@ export async function arrangeAgents(
     const isOfferedOnlyElsewhere = offered.has(capability) && !local?.adapter;
     if (local && !isOfferedOnlyElsewhere) {
       await ensureAdapter(local, yes);
+      if (client && !offered.has(capability)) await awaitOffer(client, capability);
       const subject =
         agentId === undefined || agentId === local.profile ? 'Prompts go' : `The prompts of "${agentId}" go`;
       say(`${subject} to ${local.title}${local.login ? `, logged in with ${local.login}` : ''}.`);

@@ -50,3 +50,10 @@ test("a judge with another model does not take the lender's price or sizes", asy
 test("a participant whose tools have Claude Code's names can still read", () => {
   expect(withReadingTools({ tools: ['Read', 'Grep', 'Bash'] }).tools).toEqual(['read_file', 'search_files']);
 });
+
+test("a project's own judge that is stopped is waited for, and not replaced", async () => {
+  const { agent } = await seat('evaluator', { ada, 'muster-evaluator': { model: 'strict' } }, {}, [
+    'muster-evaluator',
+  ]);
+  expect(agent).toMatchObject({ model: 'strict', stopped: true });
+});

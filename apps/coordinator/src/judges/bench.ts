@@ -59,7 +59,11 @@ export class Bench {
 
   async seat(asking: Asking, question: Question, judge: Judge): Promise<Seated> {
     const model = this.modelFor(asking, question, judge);
-    const agent = model && judgeAgent(judge, asking.projectId, model, this.definitionOf(judgeIdOf(judge)));
+    const own = this.agents.find(({ id }) => id === judgeIdOf(judge));
+    const agent = model && {
+      ...judgeAgent(judge, asking.projectId, model, own?.definition),
+      stopped: own?.stopped ?? false,
+    };
     const work = { ...asking.work, agentId: judgeIdOf(judge) };
     const request = { ...asking, work };
 

@@ -5,6 +5,7 @@ import {
   type PlanSummary,
   type Stage,
   type Task,
+  type TaskDecision,
 } from '@muster/contracts';
 import { shortId } from '../../support/find';
 import { count, oneLine } from '../../support/output';
@@ -65,11 +66,14 @@ export function detailOf(task: Task): string {
   return task.attempts > 1 && task.error ? `attempt ${task.attempts}, after: ${oneLine(task.error)}` : '';
 }
 
+function isSame(a: TaskDecision, b: TaskDecision): boolean {
+  return a.at === b.at && a.kind === b.kind && a.outcome === b.outcome && a.attempt === b.attempt;
+}
+
 /** What has been decided about a task since `before`. Only the latest decisions are kept, so they are not counted. */
 export function newDecisions({ key, decisions }: Task, before: Task | undefined): string[] {
-  const known = new Set(before?.decisions.map((decision) => JSON.stringify(decision)));
   return decisions
-    .filter((decision) => !known.has(JSON.stringify(decision)))
+    .filter((decision) => !before?.decisions.some((known) => isSame(known, decision)))
     .map((decision) => oneLine(`[${key}] ${headlineOfDecision(decision)}: ${headOf(decision.reason, 300)}`));
 }
 
