@@ -1,4 +1,5 @@
 import type { Feature } from '@muster/platform';
+import { BoardRepository } from './board.repository';
 import { FailedTasks } from './failed-tasks.migration';
 import { LinksRepository } from './links.repository';
 import { ShownTasksRepository } from './shown-tasks.repository';
@@ -10,6 +11,13 @@ import { TasksService } from './tasks.service';
 
 export const tasksFeature: Feature = {
   controllers: [TasksController],
-  providers: [LinksRepository, ShownTasksRepository, TaskGraphService, TasksRepository, TasksService],
+  providers: [
+    BoardRepository,
+    LinksRepository,
+    ShownTasksRepository,
+    TaskGraphService,
+    TasksRepository,
+    TasksService,
+  ],
   migrations: [FailedTasks, TaskPool],
 };

@@ -23,7 +23,7 @@ const DETAIL = `seq, ${SHOWN}, spec->'brief' AS brief, spec->'verify' AS verify,
   left(spec->>'command', ${TASK_LIMITS.workShown}) AS command, left(spec->>'prompt', ${TASK_LIMITS.workShown}) AS prompt,
   coalesce(spec->'home', (SELECT settings FROM plans WHERE plans.id = plan_id))->'repository'->>'branch' AS branch`;
 const MAX_BLOCKERS = 50;
-const IS_WORK = "kind IN ('task', 'repair')";
+export const IS_WORK = "kind IN ('task', 'repair')";
 const IS_AVAILABLE = "progress->>'isPooled' = 'true' AND progress->>'assignedTo' IS NULL";
 const MOST_PRESSING_FIRST = `(outline->'priority')::int DESC,
   array_position('{${urgencySchema.options.join()}}'::text[], outline->>'urgency') DESC, seq`;

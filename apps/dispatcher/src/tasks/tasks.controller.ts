@@ -12,6 +12,7 @@ import {
 import { Database, Handles, type RequestContext } from '@muster/platform';
 import { Controller } from '@nestjs/common';
 import type { Addition } from './added-task';
+import { BoardRepository } from './board.repository';
 import { ShownTasksRepository } from './shown-tasks.repository';
 import type { ChangeRequest } from './task-requests';
 import { TasksService } from './tasks.service';
@@ -21,6 +22,7 @@ export class TasksController {
   constructor(
     private readonly database: Database,
     private readonly shown: ShownTasksRepository,
+    private readonly board: BoardRepository,
     private readonly tasks: TasksService,
   ) {}
 
@@ -52,6 +54,11 @@ export class TasksController {
   @Handles(operations.searchTasks)
   search(input: Input<'searchTasks'>): Promise<Page<Task>> {
     return this.shown.search(this.database, input);
+  }
+
+  @Handles(operations.getBoard)
+  getBoard(input: Input<'getBoard'>): Promise<Output<'getBoard'>> {
+    return this.board.read(this.database, input);
   }
 
   @Handles(operations.attachTask)

@@ -1,6 +1,18 @@
 import type { ReactNode } from 'react';
 import { Page } from '../ui/page';
+import { useTabs } from '../ui/tabs';
+import { Documents } from './documents';
+import { Entities } from './entities';
+import { SharedText } from './shared-text';
+
+const VIEWS = { text: SharedText, documents: Documents, graph: Entities };
 
 export function Knowledge(): ReactNode {
-  return <Page title="Knowledge">{null}</Page>;
+  const [tab, tabs] = useTabs('tab', { text: 'Shared text', documents: 'Documents', graph: 'Graph' });
+  const View = VIEWS[tab];
+  return (
+    <Page title="Knowledge" toolbar={tabs}>
+      <View />
+    </Page>
+  );
 }

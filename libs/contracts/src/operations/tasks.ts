@@ -39,6 +39,23 @@ const taskFilter = {
     .describe('Only tasks that can be claimed, the most pressing first.'),
   ...pageQuery,
 };
+const taskCardSchema = taskSchema.pick({
+  id: true,
+  planId: true,
+  key: true,
+  title: true,
+  status: true,
+  priority: true,
+  urgency: true,
+  assignee: true,
+  claimedBy: true,
+  attempts: true,
+  stage: true,
+  waitingFor: true,
+  error: true,
+  version: true,
+});
+const flag = z.union([z.boolean(), z.stringbool()]).optional();
 const taskAction = {
   service: 'gateway',
   method: 'POST',
@@ -94,6 +111,30 @@ export const taskOperations = declareOperations({
       ...pageQuery,
     }),
     output: pageOf(taskSchema),
+  },
+  getBoard: {
+    summary:
+      "Count a project's tasks by status, with the first of each: last finished, most pressing, newest.",
+    service: 'dispatcher',
+    method: 'GET',
+    path: '/api/projects/:projectId/board',
+    role: 'viewer',
+    input: z.strictObject({
+      projectId,
+      q: textSchema(LIMITS.title).optional().describe('Words that must all be in its title or key.'),
+      status: taskFilter.status,
+      assignee: taskFilter.assignee,
+      unassigned: flag.describe('Only tasks with no assignee.'),
+      planId: taskFilter.planId,
+      pool: flag.describe('Only tasks outside any plan.'),
+      offset: z.coerce.number<number>().int().min(0).max(1e9).default(0).describe('In each status.'),
+      limit: z.coerce.number<number>().int().min(1).max(100).default(30).describe('For each status.'),
+    }),
+    output: z.object({
+      columns: z.array(
+        z.object({ status: z.enum(TASK_STATUSES), count: z.number(), tasks: z.array(taskCardSchema) }),
+      ),
+    }),
   },
   getTask: { ...taskAction, summary: 'Read a task.', method: 'GET', path: TASK, role: 'viewer' },
   assignTask: {
