@@ -45,7 +45,7 @@ export function RunDetails({ run, usageSoFar }: { run: Run; usageSoFar: Usage })
         Open the plan
       </Link>
     ),
-    Runner: runner?.name,
+    Runner: runner?.hostname,
     Created: <When at={run.createdAt} />,
     Duration: startedAt && <Elapsed from={startedAt} to={run.finishedAt} />,
     Steps: run.stepCount || undefined,
