@@ -69,7 +69,8 @@ function workOf(
     case 'merge':
       return { kind: 'merge', commands: spec.verify, commit: commit as string };
     case 'execute': {
-      if (spec.command !== undefined) return { kind: 'command', command: spec.command };
+      if (spec.command !== undefined)
+        return { kind: 'command', command: spec.command, agentId: progress.assignedTo ?? undefined };
       const prompt = composePrompt({
         ...statementOf(task),
         dependencies,
