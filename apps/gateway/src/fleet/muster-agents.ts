@@ -45,7 +45,21 @@ export class MusterAgents {
     const { projectId, taskId } = run;
     const task =
       taskId && (await request(this.bus, internalOperations.readTask, { projectId, reference: taskId }));
-    return task && task.runId === run.id ? assignmentOfTask(agentId, task) : assignmentOfRun(agentId, run);
+    if (task && task.runId === run.id) return assignmentOfTask(agentId, task);
+    const check = await this.failedCheckOf(run);
+    return assignmentOfRun(agentId, check ? { ...run, status: 'failed', error: check.error } : run);
+  }
+
+  private async failedCheckOf({
+    projectId,
+    taskId,
+    attempt,
+    status,
+    parentRunId,
+  }: Run): Promise<Run | undefined> {
+    if (!taskId || parentRunId || status !== 'completed') return undefined;
+    const { items } = await request(this.bus, operations.listRuns, { projectId, taskId, status: 'failed' });
+    return items.find((run) => run.kind === 'verify' && run.attempt === attempt);
   }
 
   private async runsOf(agent: FleetAgent, paging: Paging): Promise<Page<Run>> {
