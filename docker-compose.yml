@@ -51,6 +51,10 @@ services:
       MUSTER_PORT: 8765
       MUSTER_ADMIN_TOKEN: ${MUSTER_ADMIN_TOKEN:?see docs/deployment.md}
       MUSTER_TRUSTED_PROXIES: ${MUSTER_TRUSTED_PROXIES:-}
+      # Passed on only when they are set.
+      CODER_URL:
+      CODER_SESSION_TOKEN:
+      CODER_TIMEOUT:
     networks: [services, runners]
     ports: ['127.0.0.1:${MUSTER_PORT:-8765}:8765']
 
@@ -90,6 +94,9 @@ services:
       OPENAI_API_KEY:
       OPENAI_BASE_URL:
       GEMINI_API_KEY:
+      CODER_URL:
+      CODER_SESSION_TOKEN:
+      CODER_TIMEOUT:
     # Tasks run here, and cannot reach PostgreSQL, NATS or Redis.
     networks: [runners]
     volumes:

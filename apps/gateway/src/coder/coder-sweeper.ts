@@ -1,8 +1,9 @@
 import { Bus, request } from '@muster/bus';
 import { coderSettingsFrom, openCoder } from '@muster/coder';
 import { hasErrorCode, operations } from '@muster/contracts';
-import { Log, Loops } from '@muster/platform';
-import { Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { Log, Loops, SETTINGS } from '@muster/platform';
+import { Inject, Injectable, type OnApplicationBootstrap } from '@nestjs/common';
+import { coderVariables, type GatewaySettings } from '../settings';
 import { type SessionLookup, sweep } from './sweep';
 
 const SWEEP_INTERVAL_MS = 300_000;
@@ -26,12 +27,13 @@ export class CoderSweeper implements OnApplicationBootstrap {
     private readonly bus: Bus,
     private readonly loops: Loops,
     private readonly log: Log,
+    @Inject(SETTINGS) private readonly settings: GatewaySettings,
   ) {}
 
   onApplicationBootstrap(): void {
-    const settings = coderSettingsFrom(process.env);
-    if (!settings) return;
-    const coder = openCoder(settings);
+    const coderSettings = coderSettingsFrom(coderVariables(this.settings));
+    if (!coderSettings) return;
+    const coder = openCoder(coderSettings);
     this.loops.every(SWEEP_INTERVAL_MS, 'remove the Coder tasks of ended runs', async () => {
       const removed = await sweep(coder, this.stack, Date.now());
       if (removed > 0) this.log.info({ removed }, 'Removed the Coder tasks of ended runs');
