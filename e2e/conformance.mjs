@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import which from 'which';
 
-const PACKAGES = ['@modelcontextprotocol/conformance@0.1.16', '@modelcontextprotocol/inspector-cli@1.0.5'];
+const PACKAGES = ['@modelcontextprotocol/conformance@0.1.13', '@modelcontextprotocol/inspector-cli@1.0.5'];
 const SCENARIOS = [
   'server-initialize',
   'ping',
@@ -15,8 +15,6 @@ const SCENARIOS = [
   'dns-rebinding-protection',
 ];
 const MUSTER = resolve(import.meta.dirname, '../bin/muster');
-
-if (parseInt(process.versions.node) < 22) throw new Error('The conformance suite needs Node 22 or later.');
 
 const root = mkdtempSync(join(tmpdir(), 'muster-conformance-'));
 const bin = join(root, 'bin');
