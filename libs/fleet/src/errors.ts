@@ -1,6 +1,7 @@
 import { CoderError } from '@muster/coder';
 import {
   type ErrorCode,
+  type Fault,
   FLEET_ERROR_CODES,
   type FleetErrorCode,
   messageOf,
@@ -10,6 +11,8 @@ import {
 const FAULTS_SHOWN = 20;
 /** The path of the fault in which a problem document carries one of the fleet's codes. */
 const CODE_PATH = 'error_code';
+/** Each further fault carries one of Coder's details, as JSON. */
+const DETAIL_PATH = 'details.';
 
 export interface FleetFailure {
   success: false;
@@ -35,12 +38,18 @@ const MUSTER_CODE_OF: Record<FleetErrorCode, ErrorCode> = {
   CODER_API_ERROR: 'invalid_state',
 };
 
-function withCode(code: FleetErrorCode, message: string, retryAfterSeconds?: number): MusterError {
-  return new MusterError(
-    MUSTER_CODE_OF[code],
-    message,
-    [{ path: CODE_PATH, message: code }],
-    retryAfterSeconds,
+function withCode(code: FleetErrorCode, message: string, details: CoderError['details'] = {}): MusterError {
+  const carried = Object.entries(details).flatMap(([name, value]) =>
+    value === undefined ? [] : { path: DETAIL_PATH + name, message: JSON.stringify(value) },
+  );
+  const faults = [{ path: CODE_PATH, message: code }, ...carried];
+  return new MusterError(MUSTER_CODE_OF[code], message, faults, details.retryAfterSeconds);
+}
+
+function detailsIn(faults: readonly Fault[]): Record<string, unknown> {
+  const carried = faults.filter(({ path }) => path.startsWith(DETAIL_PATH));
+  return Object.fromEntries(
+    carried.map(({ path, message }) => [path.slice(DETAIL_PATH.length), JSON.parse(message) as unknown]),
   );
 }
 
@@ -48,11 +57,9 @@ export function agentNotFound(agentId: string): MusterError {
   return withCode('AGENT_NOT_FOUND', `The fleet has no agent ${agentId}. List its agents to find the id.`);
 }
 
-/** Lets Coder's errors keep their codes on their way through Muster's API. */
+/** Lets Coder's errors keep their codes and details on their way through Muster's API. */
 export function asMusterError(error: unknown): unknown {
-  return error instanceof CoderError
-    ? withCode(error.code, error.message, error.details.retryAfterSeconds)
-    : error;
+  return error instanceof CoderError ? withCode(error.code, error.message, error.details) : error;
 }
 
 /** The one shape in which every tool fails. */
@@ -64,12 +71,13 @@ export function failureOf(error: unknown): FleetFailure {
 
   const { code, faults, retryAfterSeconds } = error;
   const carried = FLEET_ERROR_CODES.find((one) => faults[0]?.path === CODE_PATH && faults[0].message === one);
+  if (carried) return { ...failure, error_code: carried, details: detailsIn(faults) };
   return {
     ...failure,
-    error_code: carried ?? FLEET_CODE_OF[code] ?? 'VALIDATION_ERROR',
+    error_code: FLEET_CODE_OF[code] ?? 'VALIDATION_ERROR',
     details: {
       code,
-      ...(!carried && faults.length > 0 && { faults: faults.slice(0, FAULTS_SHOWN) }),
+      ...(faults.length > 0 && { faults: faults.slice(0, FAULTS_SHOWN) }),
       ...(retryAfterSeconds !== undefined && { retryAfterSeconds }),
     },
   };

@@ -1,7 +1,8 @@
-export { CoderFleet, withCoder } from './coder/coder-fleet';
+export { type CoderEvents, CoderFleet, withCoder } from './coder/coder-fleet';
 export { agentNotFound, asMusterError } from './errors';
 export { readFleet } from './read-fleet';
 export { assignmentOfRun, assignmentOfTask } from './models/assignments';
+export { readCursor, writeCursor } from './models/event-cursor';
 export { pageOfFleet } from './models/fleet';
 export { logOfRuns, pageOfLog } from './models/logs';
 export { type AgentFacts, musterAgent, performanceOf } from './models/muster-agent';

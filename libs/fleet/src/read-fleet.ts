@@ -18,6 +18,6 @@ export async function readFleet(
       warnings: [`Muster's agents are left out. ${messageOf(error)}`],
     }));
   // With no stack, Coder is the whole fleet, and an empty answer would mislead.
-  if (!ofMuster) return appendAgents(empty, await coder.list(), query);
+  if (!ofMuster) return appendAgents(empty, await coder.list(query), query);
   return withCoder(Promise.resolve(ofMuster), coder, query);
 }

@@ -1,5 +1,6 @@
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { createClient, type MusterClient } from '@muster/client';
+import { MusterError } from '@muster/contracts';
 import { loadFleetServer } from '@muster/fleet';
 import { hostname } from 'node:os';
 import { keepStackUp, startDetachedStack } from '../stack/start';
@@ -18,6 +19,13 @@ async function stack(): Promise<MusterClient> {
   return starting;
 }
 
+/** A subscription must not undo a "muster down". */
+async function watchedStack(): Promise<MusterClient> {
+  const running = await findStack();
+  if (!running) throw new MusterError('unavailable', 'The stack is down.');
+  return running;
+}
+
 export async function serveMcp(): Promise<void> {
   const coder = ownCoder();
   const [{ createFleetServer }, caller] = await Promise.all([
@@ -34,7 +42,7 @@ export async function serveMcp(): Promise<void> {
     origin: { hostname: hostname(), directory: process.cwd() },
     // A stack that was started only to be read ends with this process. Work must outlive the assistant.
     onChange: keepStackUp,
-    canPush: true,
+    watchedStack,
   });
   const ended = new Promise((resolve) => process.stdin.once('end', resolve).once('close', resolve));
   await server.connect(new StdioServerTransport());

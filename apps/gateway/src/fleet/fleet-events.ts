@@ -13,6 +13,7 @@ import {
   reaches,
   SUBJECTS,
 } from '@muster/contracts';
+import { type CoderEvents, readCursor, writeCursor } from '@muster/fleet';
 import { Injectable, type OnModuleDestroy } from '@nestjs/common';
 import { Bell } from '../feed/bell';
 import { CoderAccess } from './coder-access';
@@ -42,18 +43,22 @@ export class FleetEvents implements OnModuleDestroy {
     const signal = AbortSignal.any([over.signal, this.closing.signal]);
     signal.addEventListener('abort', () => bell.ring());
     const stopListening = this.bus.listen(SUBJECTS.feedGrew, () => bell.ring());
-    let ofCoder: EventNotification[] = [];
-    const coder = wait > 0 && !source ? this.coder.visibleTo(caller) : undefined;
-    void coder?.nextEvents(signal).then((events) => {
-      ofCoder = events;
-      bell.ring();
-    });
+    const { seq, coderTime = Date.now() } = readCursor(cursor);
+    const coder = source ? undefined : this.coder.visibleTo(caller);
+    let ofCoder: CoderEvents | undefined = coder && { events: [], coderTime };
+    if (wait > 0) {
+      void coder?.nextEvents(coderTime, signal).then((found) => {
+        ofCoder = found;
+        bell.ring();
+      });
+    }
     try {
-      let after = cursor ?? String((await request(this.bus, internalOperations.readFeed, {})).through);
+      let after = seq ?? String((await request(this.bus, internalOperations.readFeed, {})).through);
       for (;;) {
         const answer = await this.read(caller, Number(after));
-        const events = [...answer.events, ...ofCoder];
-        if (events.length > 0 || Date.now() >= deadline || signal.aborted) return { ...answer, events };
+        const events = [...answer.events, ...(ofCoder?.events ?? [])];
+        if (events.length > 0 || Date.now() >= deadline || signal.aborted)
+          return { events, cursor: writeCursor({ seq: answer.cursor, coderTime: ofCoder?.coderTime }) };
         after = answer.cursor;
         await bell.wait(deadline - Date.now());
       }

@@ -128,6 +128,11 @@ export const logQuerySchema = z.strictObject({
 });
 export type LogQuery = z.output<typeof logQuerySchema>;
 
+export const eventCursorSchema = z
+  .string()
+  .regex(/^\d{1,15}(-\d{1,15})?$/, 'Use the cursor of an earlier answer.')
+  .optional();
+
 export const fleetQuerySchema = z.strictObject({
   projectId: slugSchema.optional().describe("Only this project's agents, in the status too."),
   source: z.enum(['muster', 'coder']).optional().describe('Only the agents of this, in the status too.'),

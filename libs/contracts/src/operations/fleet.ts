@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { pageQuery, promptSchema, slugSchema, textSchema, uuidSchema } from '../models/common';
 import {
+  eventCursorSchema,
   fleetAgentSchema,
   fleetQuerySchema,
   fleetSchema,
@@ -62,7 +63,7 @@ export const fleetOperations = declareOperations({
     summary: 'Give the notifications after a cursor, and wait for one if there is none yet.',
     path: '/api/fleet/events',
     input: z.strictObject({
-      cursor: pageQuery.cursor.describe('Default: from now on. 0 gives them from the first.'),
+      cursor: eventCursorSchema.describe('Default: from now on. 0 gives them from the first.'),
       wait: z.coerce.number<number>().min(0).max(20).default(0).describe('In seconds.'),
       source: z.literal('muster').optional().describe('Leaves Coder out.'),
     }),

@@ -21,27 +21,55 @@ import {
 import { setTimeout as sleep } from 'node:timers/promises';
 import { appendAgents, type PageQuery } from '../models/fleet';
 import { pageOfLog } from '../models/logs';
-import { coderAgent, coderAssignments, coderLogEntry, eventsBetween, performanceOver } from './mappings';
+import {
+  coderAgent,
+  coderAssignments,
+  coderLogEntry,
+  eventsBetween,
+  eventsSince,
+  lastChangeOf,
+  performanceOver,
+} from './mappings';
+import { paced } from './paced';
 
 /** A Coder that hangs must not hold up the rest of the fleet for long. */
 const LIST_TIMEOUT_MS = 5000;
 const LOOK_AGAIN_MS = 2000;
+/** Dashboards ask after every event, and Coder limits a user's requests. */
+const LIST_GAP_MS = 1000;
+
+export interface CoderEvents {
+  events: EventNotification[];
+  /** Where to go on from. */
+  coderTime: number;
+}
 
 /** Coder's tasks as agents of the fleet, read anew each time. Its methods are named after the operations they serve. */
 export class CoderFleet {
   private readonly coder: Coder;
   private readonly impatient: Coder;
+  /** Without those that carry out a Muster run, whose agent is in the fleet already. */
+  private readonly tasks = paced(
+    async () => (await this.impatient.list()).filter(({ name }) => !sessionOfName(name)),
+    LIST_GAP_MS,
+  );
+  private readonly listedTemplates = paced(() => this.templates(), LIST_GAP_MS);
 
   constructor(settings: CoderSettings) {
     this.coder = openCoder(settings);
     this.impatient = openCoder({ ...settings, timeoutMs: settings.timeoutMs ?? LIST_TIMEOUT_MS });
   }
 
-  async list(): Promise<FleetAgent[]> {
-    const [tasks, templates] = await Promise.all([this.tasks(), this.templates()]);
+  async list({ limit, capability }: PageQuery): Promise<FleetAgent[]> {
+    const needsCapabilities = limit > 0 || capability !== undefined;
+    const [tasks, templates] = await Promise.all([
+      this.tasks(),
+      needsCapabilities ? this.listedTemplates() : [],
+    ]);
     // In an order that holds from one page to the next.
-    tasks.sort((one, other) => (one.createdAt + one.id < other.createdAt + other.id ? -1 : 1));
-    return tasks.map((task) => coderAgent(task, templates));
+    return tasks
+      .toSorted((one, other) => (one.createdAt + one.id < other.createdAt + other.id ? -1 : 1))
+      .map((task) => coderAgent(task, templates));
   }
 
   async getFleetAgent({ agentId }: Input<'getFleetAgent'>): Promise<FleetAgent> {
@@ -93,22 +121,20 @@ export class CoderFleet {
     return { message: `Coder has been told to ${action} the agent, which can take a moment.` };
   }
 
-  /** What happens first from now on, or nothing once the signal ends the wait. An outage is waited out. */
-  async nextEvents(signal: AbortSignal): Promise<EventNotification[]> {
+  /** What has happened since that time, or else happens next. Nothing once the signal ends the wait. An outage is waited out. */
+  async nextEvents(since: number, signal: AbortSignal): Promise<CoderEvents> {
     let before: CoderTask[] | undefined;
     while (!signal.aborted) {
-      const now = await this.tasks().catch(() => before);
-      const events = before && now ? eventsBetween(before, now) : [];
-      if (events.length > 0) return events.slice(0, FLEET_LIMITS.eventsPerAnswer);
-      before = now;
+      const now = await this.tasks().catch(() => undefined);
+      if (now) {
+        const events = before ? eventsBetween(before, now) : eventsSince(since, now);
+        const coderTime = now.reduce((latest, task) => Math.max(latest, lastChangeOf(task)), since);
+        if (events.length > 0) return { events: events.slice(0, FLEET_LIMITS.eventsPerAnswer), coderTime };
+        before = now;
+      }
       await sleep(LOOK_AGAIN_MS, undefined, { signal }).catch(() => undefined);
     }
-    return [];
-  }
-
-  /** Without those that carry out a Muster run, whose agent is in the fleet already. */
-  private async tasks(): Promise<CoderTask[]> {
-    return (await this.impatient.list()).filter(({ name }) => !sessionOfName(name));
+    return { events: [], coderTime: since };
   }
 
   /** They only add capabilities, so the fleet is shown without them too. */
@@ -119,7 +145,7 @@ export class CoderFleet {
 
 /** Adds Coder's tasks to a page of Muster's agents, or else a warning. */
 export async function withCoder(own: Promise<Fleet>, coder: CoderFleet, query: PageQuery): Promise<Fleet> {
-  const [fleet, agents] = await Promise.all([own, coder.list().catch(messageOf)]);
+  const [fleet, agents] = await Promise.all([own, coder.list(query).catch(messageOf)]);
   if (typeof agents !== 'string') return appendAgents(fleet, agents, query);
   return { ...fleet, warnings: [...fleet.warnings, `Coder's tasks are left out. ${agents}`] };
 }

@@ -125,10 +125,18 @@ export function performanceOver(assignments: TaskAssignment[]): PerformanceMetri
 
 type News = [EventNotification['event_type'], EventNotification['severity'], string];
 
+/** A short turn can begin and end between two looks. A workspace that only comes back up has not worked. */
+function hasWorkedSince(before: CoderTask | undefined, now: CoderTask): boolean {
+  if (!before || before.status === 'busy' || before.status === 'running') return true;
+  return before.status === 'idle'
+    ? before.lastActivityAt !== now.lastActivityAt
+    : before.lastActivityAt === null;
+}
+
 function newsOf(before: CoderTask | undefined, now: CoderTask): News | undefined {
   if (now.status === 'error' && before?.status !== 'error')
     return ['agent_failure', 'critical', 'has failed'];
-  if (now.status === 'idle' && (before?.status === 'busy' || before?.status === 'running'))
+  if (now.status === 'idle' && hasWorkedSince(before, now))
     return ['task_completion', 'info', 'has finished its turn'];
   if (now.connected === (before?.connected ?? false)) return undefined;
   return now.connected
@@ -152,4 +160,17 @@ export function eventsBetween(before: CoderTask[], now: CoderTask[]): EventNotif
       metadata: { source: 'coder' },
     };
   });
+}
+
+export function lastChangeOf({ lastActivityAt, updatedAt }: CoderTask): number {
+  return Date.parse(lastActivityAt ?? updatedAt);
+}
+
+/** With no earlier look, a task that has changed since is taken to have been at work. So only endings are told. */
+export function eventsSince(time: number, tasks: CoderTask[]): EventNotification[] {
+  const changed = tasks.filter((task) => lastChangeOf(task) > time);
+  return eventsBetween(
+    changed.map((task) => ({ ...task, status: 'busy' })),
+    changed,
+  );
 }

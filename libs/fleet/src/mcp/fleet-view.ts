@@ -8,6 +8,7 @@ import {
   type Page,
 } from '@muster/contracts';
 import type { CoderFleet } from '../coder/coder-fleet';
+import { failureOf } from '../errors';
 import { readFleet } from '../read-fleet';
 import type { FleetHost } from './host';
 
@@ -36,6 +37,12 @@ export async function askAbout<T>(
     if (client) return await ask(client);
   } catch (error) {
     if (!hasErrorCode(error, 'not_found', 'unavailable')) throw error;
+    if (hasErrorCode(error, 'unavailable')) {
+      // The agent may be one of the stack that did not answer.
+      return ask(own.coder).catch((ofCoder: unknown) => {
+        throw failureOf(ofCoder).error_code === 'AGENT_NOT_FOUND' ? error : ofCoder;
+      });
+    }
   }
   return ask(own.coder);
 }

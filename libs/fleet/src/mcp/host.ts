@@ -14,6 +14,6 @@ export interface FleetHost {
   origin?: { hostname: string; directory: string };
   /** Called after each tool that has changed something. */
   onChange?(): Promise<void>;
-  /** The connection lasts, so the server can say when a resource has changed. */
-  canPush?: boolean;
+  /** Given if the connection lasts, so that the server can say when a resource has changed. It starts no stack. */
+  watchedStack?(): Promise<MusterClient>;
 }

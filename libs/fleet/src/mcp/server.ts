@@ -113,9 +113,10 @@ function serveResources(server: Server, host: FleetHost): void {
   });
 }
 
-function serveSubscriptions(server: Server, host: FleetHost): void {
+function serveSubscriptions(server: Server, host: FleetHost, watched: FleetHost): void {
   const subscriptions = new Subscriptions(
-    (uri, signal) => readResource(uri, { host, signal, progress: () => undefined }),
+    (uri, signal, isFirst) =>
+      readResource(uri, { host: isFirst ? host : watched, signal, progress: () => undefined }),
     (uri) => server.sendResourceUpdated({ uri }),
   );
   server.onclose = () => subscriptions.clear();
@@ -134,12 +135,12 @@ export function createFleetServer(host: FleetHost): Server {
   const server = new Server(
     { name: 'muster', title: 'Muster', version: VERSION },
     {
-      capabilities: { tools: {}, resources: host.canPush ? { subscribe: true } : {} },
+      capabilities: { tools: {}, resources: host.watchedStack ? { subscribe: true } : {} },
       instructions: INSTRUCTIONS,
     },
   );
   serveTools(server, host);
   serveResources(server, host);
-  if (host.canPush) serveSubscriptions(server, host);
+  if (host.watchedStack) serveSubscriptions(server, host, { ...host, stack: host.watchedStack });
   return server;
 }

@@ -12,7 +12,7 @@ export class Subscriptions {
   private readonly watches = new Map<string, AbortController>();
 
   constructor(
-    private readonly read: (uri: string, signal: AbortSignal) => Promise<object>,
+    private readonly read: (uri: string, signal: AbortSignal, isFirst: boolean) => Promise<object>,
     private readonly onChange: (uri: string) => Promise<void>,
   ) {}
 
@@ -27,7 +27,7 @@ export class Subscriptions {
     const watch = new AbortController();
     this.watches.set(uri, watch);
     try {
-      const content = contentOf(await this.read(uri, watch.signal));
+      const content = contentOf(await this.read(uri, watch.signal, true));
       this.watch(uri, content, watch.signal).catch(() => undefined);
     } catch (error) {
       this.remove(uri);
@@ -48,7 +48,7 @@ export class Subscriptions {
     while (!signal.aborted) {
       await sleep(LOOK_AGAIN_MS, undefined, { signal });
       // That it can no longer be read is a change too.
-      const content = await this.read(uri, signal).then(contentOf, () => '');
+      const content = await this.read(uri, signal, false).then(contentOf, () => '');
       if (content !== known && !signal.aborted) await this.onChange(uri);
       known = content;
     }

@@ -20,6 +20,7 @@ import { z } from 'zod';
 import { writeBrief } from '../../models/assignments';
 import { coderOf, openProject, stackIfAny, unlessTaken } from '../fleet-view';
 import { fleetTool } from '../tool';
+import { cursorOfNow } from './events';
 
 const ON_CODER = /^coder:(?<template>[^/]+)?(?:\/(?<preset>.+))?$/;
 const TITLE = 120;
@@ -60,7 +61,7 @@ export const createAgentTask = fleetTool({
   name: 'create_agent_task',
   title: 'Give an agent a task',
   description:
-    'Start one task, on an existing agent or a new one. It returns at once: follow it with wait_for_events or get_task_history. For several tasks that depend on each other, use submit_plan.',
+    'Start one task, on an existing agent or a new one. It returns at once: give its cursor to wait_for_events to follow it, and read the result with get_task_history. For several tasks that depend on each other, use submit_plan.',
   effect: 'destroys',
   input: z.strictObject({
     user: textSchema(200).describe(
@@ -75,7 +76,7 @@ export const createAgentTask = fleetTool({
       ),
     priority: z.enum(TASK_PRIORITIES).default('normal'),
   }),
-  output: z.object({ agent: fleetAgentSchema, task_id: z.string() }),
+  output: z.object({ agent: fleetAgentSchema, task_id: z.string(), cursor: z.string() }),
   async call(
     { user, task_type, task_parameters: parameters, workspace_template: template, priority },
     { host },
@@ -87,12 +88,14 @@ export const createAgentTask = fleetTool({
     const isShort = JSON.stringify(parameters).length < TASK_LIMITS.workShown;
     const brief = writeBrief(type, isShort ? parameters : others);
 
+    // Taken first, since a short task is over before its caller begins to wait.
+    const cursor = await cursorOfNow(host);
     const hasOnlyCoder = (await stackIfAny(host)) === undefined;
     const onCoder = ON_CODER.exec(template ?? '')?.groups ?? (hasOnlyCoder ? { template } : undefined);
     if (onCoder) {
       const text = [prompt, writeBrief(type, { ...others, command, verify })].filter(Boolean).join('\n\n');
       const agent = await (await coderOf(host)).createCoderTask({ ...onCoder, user, prompt: text });
-      return { agent, task_id: agent.id };
+      return { agent, task_id: agent.id, cursor };
     }
 
     if (brief.length > TASK_LIMITS.description) {
@@ -116,6 +119,6 @@ export const createAgentTask = fleetTool({
         if (template === undefined) await client.removeAgent({ projectId, agentId: agent.id });
         throw error;
       });
-    return { agent: await client.getFleetAgent({ agentId: agent.uuid }), task_id: task.id };
+    return { agent: await client.getFleetAgent({ agentId: agent.uuid }), task_id: task.id, cursor };
   },
 });

@@ -1,23 +1,10 @@
-import {
-  headOf,
-  logPageSchema,
-  notificationSchema,
-  type Output,
-  pageQuery,
-  type Run,
-  RUN_STATUSES,
-  tailOf,
-  textSchema,
-} from '@muster/contracts';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { headOf, logPageSchema, type Run, RUN_STATUSES, tailOf, textSchema } from '@muster/contracts';
 import { z } from 'zod';
-import { stackIfAny, theOne } from '../fleet-view';
-import { fleetTool, idArgument, waitArgument } from '../tool';
+import { theOne } from '../fleet-view';
+import { fleetTool, idArgument } from '../tool';
 
 const TEXT_SHOWN = 4000;
 const MATCHES_LISTED = 20;
-/** The longest that the API waits in one request. */
-const LONGEST_REQUEST_SECONDS = 20;
 
 const runViewSchema = z.object({
   run_id: z.string(),
@@ -85,49 +72,5 @@ export const searchHistory = fleetTool({
     const { items, nextCursor } = await (await host.stack()).searchTranscripts({ q, limit: MATCHES_LISTED });
     const matches = items.map(({ runId, snippet, at }) => ({ run_id: runId, snippet, timestamp: at }));
     return { matches, has_more: nextCursor !== null };
-  },
-});
-
-type Events = Output<'waitForFleetEvents'>;
-
-export const waitForEvents = fleetTool({
-  name: 'wait_for_events',
-  title: 'Wait for events',
-  description:
-    'Wait until something happens in the fleet: a task completes or fails, a plan ends, an approval waits, a runner comes or goes, or capacity or a budget runs short. Pass the cursor of each answer to the next call to miss nothing.',
-  effect: 'reads',
-  input: z.strictObject({
-    cursor: pageQuery.cursor.describe('Default: from now on. "0" gives past events, from the first.'),
-    wait_seconds: waitArgument,
-  }),
-  output: z.object({ events: z.array(notificationSchema), cursor: z.string() }),
-  async call({ cursor: given, wait_seconds }, { host, signal: hungUp, progress }) {
-    const deadline = Date.now() + wait_seconds * 1000;
-    const client = await stackIfAny(host);
-    const source = host.own && 'muster';
-    let answer: Events = (await client?.waitForFleetEvents({ cursor: given, source })) ?? {
-      events: [],
-      cursor: '0',
-    };
-
-    const over = new AbortController();
-    const signal = AbortSignal.any([hungUp, over.signal]);
-    const ofCoder = host.own?.coder.nextEvents(signal);
-    try {
-      while (answer.events.length === 0 && Date.now() < deadline) {
-        progress('Nothing has happened yet.');
-        const wait = Math.max(0, Math.min(LONGEST_REQUEST_SECONDS, (deadline - Date.now()) / 1000));
-        const { cursor } = answer;
-        answer = await Promise.race([
-          client?.waitForFleetEvents({ cursor, wait, source }, { signal }) ??
-            sleep(wait * 1000, answer, { signal }),
-          ...(ofCoder ? [ofCoder.then((events) => ({ events, cursor }))] : []),
-        ]);
-        signal.throwIfAborted();
-      }
-      return answer;
-    } finally {
-      over.abort();
-    }
   },
 });

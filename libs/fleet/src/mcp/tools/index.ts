@@ -1,7 +1,8 @@
 import type { FleetTool } from '../tool';
 import { answerApproval, listApprovals } from './approvals';
 import { createAgentTask } from './create-agent-task';
-import { getRun, searchHistory, waitForEvents } from './history';
+import { waitForEvents } from './events';
+import { getRun, searchHistory } from './history';
 import { controlPlan, followPlan, listPlans, submitPlan } from './plans';
 import { getAgentDetails, getAgentLogs, getFleetStatus, getTaskHistory, listAgents } from './read-agents';
 import { cancelTask, deleteAgent, sendAgentInput, startAgent, stopAgent } from './steer-agents';

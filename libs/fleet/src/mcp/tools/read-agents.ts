@@ -1,6 +1,7 @@
 import {
   AGENT_STATUSES,
   fleetAgentSchema,
+  fleetQuerySchema,
   fleetStatusSchema,
   logEntrySchema,
   logPageSchema,
@@ -12,7 +13,7 @@ import { z } from 'zod';
 import { askAbout, findAgent, fleetOf } from '../fleet-view';
 import { agentIdArgument, fleetTool } from '../tool';
 
-const AGENTS_LISTED = 100;
+const AGENTS_LISTED = 50;
 const LOGS_WITH_DETAILS = 50;
 
 const warningsField = z.array(z.string()).optional().describe('Why something is left out. Tell the user.');
@@ -21,21 +22,23 @@ const ifAny = (warnings: string[]): { warnings?: string[] } => (warnings.length 
 export const listAgents = fleetTool({
   name: 'list_agents',
   title: 'List agents',
-  description: `List the fleet's agents with their status, capabilities, current work and track record, ${AGENTS_LISTED} at most. Start here to find an agent's id.`,
+  description: `List the fleet's agents with their status, capabilities, current work and track record, ${AGENTS_LISTED} at a time. Start here to find an agent's id.`,
   effect: 'reads',
   input: z.strictObject({
     filter_status: z.enum([...AGENT_STATUSES, 'all']).default('all'),
     filter_capability: z.string().max(200).optional().describe('Only agents that have this capability.'),
+    cursor: fleetQuerySchema.shape.cursor.describe('The next_cursor of the page before.'),
   }),
-  output: z.object({ agents: z.array(fleetAgentSchema), total_count: z.int(), warnings: warningsField }),
-  async call({ filter_status: status, filter_capability: capability }, { host }) {
-    const query = { status: status === 'all' ? undefined : status, capability, limit: AGENTS_LISTED };
-    const { agents, total_count, warnings } = await fleetOf(host, query);
-    if (total_count > agents.length)
-      warnings.push(
-        `These are the first ${agents.length} of ${total_count}. Filter by status or capability.`,
-      );
-    return { agents, total_count, ...ifAny(warnings) };
+  output: z.object({
+    agents: z.array(fleetAgentSchema),
+    total_count: z.int(),
+    next_cursor: z.string().optional(),
+    warnings: warningsField,
+  }),
+  async call({ filter_status: status, filter_capability: capability, cursor }, { host }) {
+    const query = { status: status === 'all' ? undefined : status, capability, cursor, limit: AGENTS_LISTED };
+    const { agents, total_count, next_cursor, warnings } = await fleetOf(host, query);
+    return { agents, total_count, ...(next_cursor && { next_cursor }), ...ifAny(warnings) };
   },
 });
 

@@ -12,8 +12,11 @@ import {
 } from '@muster/contracts';
 import { z } from 'zod';
 import { failureOf } from '../../errors';
-import { addressOf, coderOf, findAgent, isOnCoder, stackIfAny, theOne } from '../fleet-view';
-import { acknowledgement, agentIdArgument, type FleetTool, fleetTool, idArgument } from '../tool';
+import { addressOf, askAbout, coderOf, findAgent, isOnCoder, stackIfAny, theOne } from '../fleet-view';
+import { acknowledgement, agentIdArgument, type FleetTool, fleetTool } from '../tool';
+
+/** A later input to a Coder task has its number after the id. */
+const TASK_ID = /^[0-9a-f-]{1,36}(\/\d{1,9})?$/;
 
 function requireJson(text: string): void {
   try {
@@ -61,10 +64,14 @@ export const sendAgentInput = fleetTool({
   },
 });
 
-async function cancelWorkOf(client: MusterClient, agent: FleetAgent): Promise<void> {
+async function openRunsOf(client: MusterClient, agent: FleetAgent): Promise<Run[]> {
   const runs: Run[] = [];
   for (const status of ['pending', 'claimed', 'running', 'waiting'] as const)
     runs.push(...(await allItems((cursor) => client.listRuns({ ...addressOf(agent), status, cursor }))));
+  return runs;
+}
+
+async function cancelAll(client: MusterClient, runs: Run[]): Promise<void> {
   for (const { projectId, id: runId, taskId, parentRunId } of runs) {
     // A sub-agent's task is its parent's.
     const cancelled =
@@ -100,8 +107,10 @@ export const deleteAgent = fleetTool({
         ...(await (await coderOf(host)).steerCoderTask({ agentId: agent_id, action: 'delete' })),
       };
     const client = await host.stack();
-    if (force) await cancelWorkOf(client, agent);
+    const runs = force ? await openRunsOf(client, agent) : [];
+    // The removal goes first, so that one which is refused costs no work.
     await client.removeAgent(addressOf(agent));
+    await cancelAll(client, runs);
     return { agent_id, message: `${agent.workspace_name} is deleted. Its runs stay readable.` };
   },
 });
@@ -158,12 +167,12 @@ export const cancelTask = fleetTool({
   input: z.strictObject({
     task_id: z
       .string()
-      .transform((id) => id.replace(/\/\d+$/, ''))
-      .pipe(idArgument)
+      .regex(TASK_ID, 'Use the id of a task or a run, or its start.')
       .describe('From create_agent_task, get_task_history or follow_plan.'),
   }),
   output: z.object({ task_id: z.string(), message: z.string() }),
-  async call({ task_id: id }, { host }) {
+  async call({ task_id }, { host }) {
+    const id = task_id.replace(/\/\d+$/, '');
     const client = await stackIfAny(host);
     const search = { idPrefix: id, limit: 2 };
     const tasks = await client?.searchTasks(search);
@@ -184,7 +193,15 @@ export const cancelTask = fleetTool({
     const agent = z.guid().safeParse(id).success && (await findAgent(host, id).catch(unlessMissing));
     if (!agent || !isOnCoder(agent))
       throw new MusterError('not_found', `There is no task ${id} that this token reaches.`);
-    return { task_id: id, ...(await (await coderOf(host)).steerCoderTask({ agentId: id, action: 'stop' })) };
+    const { tasks: latest } = await askAbout(host, (source) =>
+      source.getTaskHistory({ agentId: id, limit: 1 }),
+    );
+    // Stopping the agent would end whatever it has been given since.
+    if (latest[0]?.task_id !== task_id || latest[0].completed_at !== null) {
+      const advice = 'get_task_history shows what the agent works on, and stop_agent stops it.';
+      throw new MusterError('invalid_state', `The task ${task_id} is not under way. ${advice}`);
+    }
+    return { task_id, ...(await (await coderOf(host)).steerCoderTask({ agentId: id, action: 'stop' })) };
   },
 });
 
