@@ -14,9 +14,9 @@ const MAX_ERROR_LENGTH = 300;
 
 function toCard(row: Row): Board['columns'][number]['tasks'][number] {
   const { id, planId, key, title, status, priority, urgency, assignee, ...task } = toTask(row);
-  const { claimedBy, attempts, stage, waitingFor, version } = task;
+  const { isAvailable, claimedBy, attempts, stage, waitingFor, version } = task;
   const error = task.error?.slice(0, MAX_ERROR_LENGTH) ?? null;
-  const state = { claimedBy, attempts, stage, waitingFor, error, version };
+  const state = { isAvailable, claimedBy, attempts, stage, waitingFor, error, version };
   return { id, planId, key, title, status, priority, urgency, assignee, ...state };
 }
 

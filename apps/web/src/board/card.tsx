@@ -14,9 +14,10 @@ export interface CardContext {
   planNames: Map<string, string>;
 }
 
-function noteOn({ status, error, waitingFor, claimedBy, stage }: TaskCard): string | null {
+function noteOn({ status, error, isAvailable, waitingFor, claimedBy, stage }: TaskCard): string | null {
   if (isFinished(status)) return status === 'failed' ? error : null;
-  if (waitingFor) return waitingFor;
+  if (isAvailable) return null;
+  if (waitingFor) return status === 'blocked' ? waitingFor : `Waiting: ${waitingFor}`;
   if (status === 'claimed') return `Claimed by ${claimedBy}.`;
   return stage && stage !== 'execute' ? STAGE_DOINGS[stage] : null;
 }

@@ -12,7 +12,7 @@ import { Badge } from '../ui/status';
 import { ROW_LINK, Table } from '../ui/table';
 import { When } from '../ui/time';
 import { AddFiles, WriteDocument } from './add-documents';
-import { Reader, searchFor } from './reader';
+import { searchFor } from './reader';
 
 function Hits({ q }: { q: string }): ReactNode {
   const hits = usePages('searchDocuments', { projectId: useProjectId(), q });
@@ -98,7 +98,6 @@ function List(): ReactNode {
 
 export function Documents(): ReactNode {
   const [q, setQ] = useSearchParam('q');
-  const [name] = useSearchParam('name');
   const [adding, setAdding] = useSearchParam('add');
   const close = (): void => setAdding(undefined);
   return (
@@ -123,7 +122,6 @@ export function Documents(): ReactNode {
         </FormButton>
       </div>
       {q ? <Hits q={q} /> : <List />}
-      {name && <Reader name={name} />}
       {adding === 'files' && <AddFiles onClose={close} />}
       {adding === 'text' && <WriteDocument onClose={close} />}
     </div>

@@ -16,7 +16,12 @@ export function searchFor(
   name: string | undefined,
   offset = 0,
 ): (search: object) => Record<string, string | undefined> {
-  return (search) => ({ ...search, name, from: offset > 0 ? String(offset) : undefined });
+  return (search) => ({
+    ...search,
+    tab: 'documents',
+    document: name,
+    from: offset > 0 ? String(offset) : undefined,
+  });
 }
 
 export function Reader({ name }: { name: string }): ReactNode {

@@ -12,6 +12,9 @@ import { type AgentField, GROUPS } from './agent-fields';
 import { judgeWithId } from './judges';
 
 const OPEN_GROUPS = 2;
+/** The form is long, so its error and its buttons stay in view. */
+const PINNED =
+  '-mb-5 [&>form>:last-child]:sticky [&>form>:last-child]:-bottom-5 [&>form>:last-child]:-mt-4 [&>form>:last-child]:border-t [&>form>:last-child]:bg-raised [&>form>:last-child]:py-3 [&_[role=alert]]:sticky [&_[role=alert]]:bottom-14 [&_[role=alert]]:mb-4';
 
 function optionsOf({ kind, choices }: AgentField, text: string, bosses: Agent[]): string[][] | undefined {
   const unset = ['', 'Default'];
@@ -38,7 +41,11 @@ function Control({ field, text, bosses }: { field: AgentField; text: string; bos
         ) : kind === 'prose' || kind === 'list' ? (
           <Textarea rows={2} defaultValue={text} className="field-sizing-content max-h-72 min-h-14" />
         ) : (
-          <Input defaultValue={text} inputMode={kind === 'number' ? 'decimal' : undefined} />
+          <Input
+            autoFocus={path === 'name'}
+            defaultValue={text}
+            inputMode={kind === 'number' ? 'decimal' : undefined}
+          />
         )}
       </Field>
     </div>
@@ -94,44 +101,46 @@ export function AgentEditor({ agent, fixedId, onClose }: Props): ReactNode {
       place="right"
       onClose={onClose}
     >
-      <Loaded query={team}>
-        {(agents) => (
-          <Form action={action} verb={agent ? 'Save' : 'Add agent'} onSubmit={submit} onCancel={onClose}>
-            {!agent && !fixedId && (
-              <Field
-                name="id"
-                label="Id"
-                hint="How plans and commands name it. It cannot be changed. Default: made from its name."
-              >
-                <Input />
-              </Field>
-            )}
-            <div className="divide-y border-y">
-              {Object.entries(GROUPS).map(([title, fields], index) => (
-                <details
-                  key={title}
-                  open={
-                    index < OPEN_GROUPS ||
-                    faults.some((fault) => fields.some(({ path }) => fault.path.startsWith(path)))
-                  }
+      <div className={PINNED}>
+        <Loaded query={team}>
+          {(agents) => (
+            <Form action={action} verb={agent ? 'Save' : 'Add agent'} onSubmit={submit} onCancel={onClose}>
+              {!agent && !fixedId && (
+                <Field
+                  name="id"
+                  label="Id"
+                  hint="How plans and commands name it. It cannot be changed. Default: made from its name."
                 >
-                  <summary className="py-2.5 font-semibold">{title}</summary>
-                  <div className="grid gap-4 pb-5 sm:grid-cols-2">
-                    {fields.map((field) => (
-                      <Control
-                        key={field.path}
-                        field={field}
-                        text={textOf(before, field)}
-                        bosses={agents.filter(({ id }) => id !== agent?.id)}
-                      />
-                    ))}
-                  </div>
-                </details>
-              ))}
-            </div>
-          </Form>
-        )}
-      </Loaded>
+                  <Input />
+                </Field>
+              )}
+              <div className="divide-y border-t">
+                {Object.entries(GROUPS).map(([title, fields], index) => (
+                  <details
+                    key={title}
+                    open={
+                      index < OPEN_GROUPS ||
+                      faults.some((fault) => fields.some(({ path }) => fault.path.startsWith(path)))
+                    }
+                  >
+                    <summary className="py-2.5 font-semibold">{title}</summary>
+                    <div className="grid gap-4 pt-1 pb-5 sm:grid-cols-2">
+                      {fields.map((field) => (
+                        <Control
+                          key={field.path}
+                          field={field}
+                          text={textOf(before, field)}
+                          bosses={agents.filter(({ id }) => id !== agent?.id)}
+                        />
+                      ))}
+                    </div>
+                  </details>
+                ))}
+              </div>
+            </Form>
+          )}
+        </Loaded>
+      </div>
     </Dialog>
   );
 }

@@ -7,13 +7,19 @@ import { Card, Facts, Section } from '../ui/page';
 import { Loaded } from '../ui/states';
 import { Badge } from '../ui/status';
 import { textOf } from './agent-changes';
-import { FIELDS } from './agent-fields';
+import { type AgentField, FIELDS } from './agent-fields';
 import { AgentLink } from './agent-link';
 
 const PERMISSIONS = FIELDS.filter(({ kind }) => kind === 'permission');
 const SHOWN_AS_TEXT = FIELDS.filter(
   ({ path, kind = '' }) => path !== 'name' && !['prose', 'permission', 'agent'].includes(kind),
 );
+
+function wordsFor(agent: Agent, field: AgentField): string {
+  const text = textOf(agent, field);
+  if (field.kind === 'flag') return text === 'true' ? 'Yes' : '';
+  return text && field.path.startsWith('price.') ? `$${text} a million tokens` : text.replaceAll('\n', ', ');
+}
 
 function Cost({ agent: { projectId, id } }: { agent: Agent }): ReactNode {
   return (
@@ -46,12 +52,7 @@ export function AgentFacts({ agent, team }: { agent: Agent; team: Agent[] }): Re
     Id: agent.id,
     'Reports to': links(team.filter(({ id }) => id === agent.reportsTo)),
     Leads: links(team.filter(({ reportsTo }) => reportsTo === agent.id)),
-    ...Object.fromEntries(
-      SHOWN_AS_TEXT.map((field) => {
-        const text = textOf(agent, field);
-        return [field.label, field.kind === 'flag' ? text === 'true' && 'Yes' : text.replaceAll('\n', ', ')];
-      }),
-    ),
+    ...Object.fromEntries(SHOWN_AS_TEXT.map((field) => [field.label, wordsFor(agent, field)])),
     Inherited: agent.inheritedFolders.map(({ path, fromAgent }) => `${path} from ${fromAgent}`).join(', '),
     'Made by': agent.createdBy,
     Tasks: (

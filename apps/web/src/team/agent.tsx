@@ -2,6 +2,7 @@ import { Link, useParams } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
 import { useAll, useApi } from '../api/queries';
 import { CodeBlock } from '../ui/code';
+import { Markdown } from '../ui/markdown';
 import { Card, Page, Section } from '../ui/page';
 import { Loaded, Notice } from '../ui/states';
 import { AgentActions } from './agent-actions';
@@ -54,7 +55,9 @@ export function AgentView(): ReactNode {
               <AgentRuns agent={agent} />
               <Section title="Memory">
                 {agent.memorySummary ? (
-                  <Card className="px-4 py-3 whitespace-pre-wrap wrap-anywhere">{agent.memorySummary}</Card>
+                  <Card className="px-4 py-3">
+                    <Markdown text={agent.memorySummary} />
+                  </Card>
                 ) : (
                   <Nothing>Nothing yet. Muster adds a line after each run.</Nothing>
                 )}

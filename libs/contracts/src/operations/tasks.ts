@@ -48,6 +48,7 @@ const taskCardSchema = taskSchema.pick({
   priority: true,
   urgency: true,
   assignee: true,
+  isAvailable: true,
   claimedBy: true,
   attempts: true,
   stage: true,
