@@ -284,7 +284,16 @@ export async function fillDemo(sandbox: Sandbox, { client }: TestStack): Promise
   return [...FLEET_VIEWS, ...[...own, ...PROJECT_VIEWS].map((path) => `/projects/${projectId}/${path}`)];
 }
 
-const SETTINGS = ['projects', 'mcp-servers', 'budgets', 'credentials', 'tokens', 'audit', 'parked'];
+const SETTINGS = [
+  'projects',
+  'mcp-servers',
+  'budgets',
+  'credentials',
+  'tokens',
+  'webhooks',
+  'audit',
+  'parked',
+];
 export const FLEET_VIEWS = [
   '/',
   '/approvals',

@@ -76,6 +76,11 @@ const routeTree = root.addChildren([
     path: '/settings',
     beforeLoad: () => redirect({ to: '/settings/projects', replace: true }),
   }),
+  createRoute({
+    ...atRoot,
+    path: '/settings/webhooks',
+    component: lazy(() => import('./settings/webhooks'), 'Webhooks'),
+  }),
   project.addChildren([
     createRoute({
       ...inProject,

@@ -1,6 +1,6 @@
 import { Database, Metrics, Outbox, type Sample } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
-import { IS_LEASED } from '../runs/run-row';
+import { IS_LEASED, IS_QUEUED } from '../runs/run-row';
 
 /** The gauges are of the whole stack, so every replica gives the same. The counters are of this replica. */
 @Injectable()
@@ -12,7 +12,7 @@ export class WorkMetrics {
       'runs',
       'Runs that have not ended. "pending" counts those that could start.',
       ['status'],
-      `SELECT 'pending' AS status, count(*) AS value FROM runs WHERE status = 'pending' AND NOT is_held AND NOT is_agent_stopped
+      `SELECT 'pending' AS status, count(*) AS value FROM runs WHERE ${IS_QUEUED}
        UNION ALL SELECT status, count(runs.id) FROM unnest('{claimed,running,waiting}'::text[]) AS known (status)
          LEFT JOIN (SELECT id, status FROM runs WHERE ${IS_LEASED}) AS runs USING (status) GROUP BY status`,
     );

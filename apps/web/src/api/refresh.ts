@@ -5,7 +5,7 @@ import { type OperationName, queryClient } from './queries';
 const MIN_PAUSE_MS = 200;
 
 const TEAM: OperationName[] = ['listHeartbeats', 'listAgentInfo', 'listAgents', 'getAgent', 'getFleet'];
-const TASKS: OperationName[] = ['listTasks', 'searchTasks', 'getTask', 'explainTask'];
+const TASKS: OperationName[] = ['listTasks', 'searchTasks', 'getTask', 'explainTask', 'getBoard'];
 const PLANS: OperationName[] = ['getPlan', 'listPlans', 'searchPlans'];
 const RUNS: OperationName[] = ['getRun', 'listRuns', 'searchRuns'];
 

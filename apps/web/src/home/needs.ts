@@ -83,7 +83,7 @@ export function ofBudget(budget: Budget): Need[] {
       title: `The budget of ${budgetName(budget)} is ${isReached ? 'reached' : `${Math.floor(share * 100)}% spent`}`,
       detail: isReached ? 'Work waits until it is raised' : projectId,
       since: updatedAt,
-      link: { to: '/settings/budgets' },
+      link: { to: '/settings/budgets', search: { edit: `${projectId}.${scope}.${id}` } },
     },
   ];
 }

@@ -1,5 +1,12 @@
 import { createClient } from '@muster/client';
-import { launchChromium, openDashboard, Sandbox, startStack, type TestStack } from '@muster/testing';
+import {
+  eventually,
+  launchChromium,
+  openDashboard,
+  Sandbox,
+  startStack,
+  type TestStack,
+} from '@muster/testing';
 import type { Browser } from 'playwright-core';
 
 let sandbox: Sandbox;
@@ -70,6 +77,49 @@ test('neither half of a session works alone, nor both from another site, nor aft
   await page.getByRole('button', { name: 'Sign out' }).click();
   await page.getByRole('heading', { name: 'Sign in to Muster' }).waitFor();
   expect([await status(halves), await violations(), errors]).toEqual([401, [], []]);
+});
+
+test('the home page follows the work live in every tab, notifies once, and catches up after an outage', async () => {
+  const { page, errors, violations } = await openDashboard(browser, stack.client, {
+    permissions: ['notifications'],
+  });
+  await page.getByText('Hand Muster its first piece of work').waitFor();
+  const other = await page.context().newPage();
+  await other.goto(page.url());
+  for (const tab of [page, other])
+    await tab.evaluate(
+      `window.shown = []; window.Notification = class { static requestPermission = async () => 'granted'; constructor(title) { shown.push(title); } }`,
+    );
+  await page.getByRole('button', { name: 'Notify me' }).click();
+
+  const { id: projectId } = await stack.client.createProject({ name: 'Shop' });
+  const submit = (title: string, task: object) =>
+    stack.client.createPlan({ projectId, plan: { tasks: [{ id: 'a', title, command: 'false', ...task }] } });
+  await submit('<img src=x>', { approval: 'before' });
+  for (const tab of [page, other])
+    await tab.getByRole('link', { name: /Approval Start "<img src=x>"/ }).waitFor();
+  await eventually(async () =>
+    expect([await page.evaluate('shown'), await other.evaluate('shown')].flat()).toEqual([
+      'Approval waiting',
+    ]),
+  );
+
+  await page.route('**/api/**', (route) => route.abort());
+  process.kill((await stack.status()).processes.find(({ name }) => name === 'services')!.pid, 'SIGKILL');
+  await page.getByText('The connection to Muster is lost').waitFor();
+  await eventually(() => submit('Missed', {}));
+  await eventually(async () =>
+    expect((await stack.client.searchTasks({ status: 'failed' })).items).toHaveLength(1),
+  );
+  await page.unroute('**/api/**');
+  await page.getByRole('link', { name: /Failure Missed/ }).waitFor();
+  await page.getByText('0 completed · 1 failed', { exact: true }).waitFor();
+  await page.getByRole('button', { name: 'Dismiss failures' }).click();
+  expect([
+    await page.getByRole('link', { name: /Failure Missed/ }).count(),
+    await violations(),
+    errors,
+  ]).toEqual([0, [], []]);
 });
 
 test('a session has the role of its token, and ends when that is revoked', async () => {
