@@ -21,7 +21,8 @@ test('a board of 10,000 tasks counts them all, draws few, and reaches each', asy
   const gate = { id: 'gate', command: 'true', tags: ['absent'] };
   for (let plan = 0; plan < 10; plan++) {
     const tasks = Array.from({ length: 1000 }, (_, index) => ({
-      id: `step-${plan * 1000 + index}`,
+      id: index,
+      title: `step-${plan * 1000 + index}`,
       command: 'true',
       dependsOn: 'gate',
     }));

@@ -87,7 +87,7 @@ test('the board counts, orders, filters and pages on the server', async () => {
   const { client } = stack;
   await client.createTask({ projectId, title: 'Pressing', priority: 'high' });
   await client.createTask({ projectId, title: 'Take 50% off' });
-  const tasks = [{ id: 'planned', command: 'true', tags: ['absent'] }];
+  const tasks = [{ id: 'one', title: 'planned', command: 'true', tags: ['absent'] }];
   const { id: planId } = await client.createPlan({ projectId, plan: { name: 'Release', tasks } });
   const read = async (filter) => {
     const { columns } = await client.getBoard({ projectId, ...filter });
