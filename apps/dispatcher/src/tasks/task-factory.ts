@@ -112,7 +112,7 @@ export function workTask(plan: PlanRecord, task: PlanTask): TaskRecord {
 /** With no checks it only holds back the tasks behind it. It is urgent because they all wait for it. */
 export function checkpointTask(
   plan: PlanRecord,
-  { id, title, after }: PlanCheckpoint,
+  { id, title, after, before }: PlanCheckpoint,
   {
     verify,
     timeoutSeconds,
@@ -121,12 +121,13 @@ export function checkpointTask(
   }: Pick<TaskSpec, 'verify' | 'timeoutSeconds' | 'repairs'> & { done: boolean },
 ): TaskRecord {
   const task = { id, title: title ?? id, dependsOn: after, priority: PRIORITIES.urgent, done };
-  return recordOf(plan, 'checkpoint', task, {
+  const record = recordOf(plan, 'checkpoint', task, {
     verify,
     timeoutSeconds,
     stages: verify.length > 0 ? ['verify'] : [],
     repairs: plan.settings.repairer ? repairs : 0,
   });
+  return before ? { ...record, outline: { ...record.outline, holdsBack: before } } : record;
 }
 
 export function branchTask(plan: PlanRecord, branch: string): TaskRecord {

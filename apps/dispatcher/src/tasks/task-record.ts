@@ -40,7 +40,7 @@ export interface TaskRecord {
   kind: TaskKind;
   outline: Pick<
     Task,
-    'title' | 'dependsOn' | 'parent' | 'parentTaskId' | 'priority' | 'urgency' | 'createdBy'
+    'title' | 'dependsOn' | 'holdsBack' | 'parent' | 'parentTaskId' | 'priority' | 'urgency' | 'createdBy'
   >;
   spec: TaskSpec;
   /** How many of the tasks that it waits for are not completed. */

@@ -95,6 +95,10 @@ export const taskSchema = z.object({
   title: z.string(),
   status: z.enum(TASK_STATUSES),
   dependsOn: z.array(z.string()).describe('Keys, as the plan states them.'),
+  holdsBack: z
+    .array(z.string())
+    .optional()
+    .describe('For a checkpoint: the keys that wait until it is green.'),
   parent: z.string().nullable().describe('The key of the task that waits for this one as its subtask.'),
   parentTaskId: uuidSchema.nullable(),
   priority: z.number(),
@@ -126,6 +130,42 @@ export const taskSchema = z.object({
   completedAt: timestampSchema.nullable(),
 });
 export type Task = z.infer<typeof taskSchema>;
+
+const DOING: Record<Stage, string> = {
+  approval: 'waiting for approval',
+  branch: 'running',
+  execute: 'running',
+  verify: 'checking',
+  merge: 'merging',
+  select: 'choosing an agent',
+  discuss: 'discussing',
+  review: 'in review',
+  triage: 'in triage',
+};
+
+/** A command outside a repository is its own check: it exited 0, and nobody is asked to merge what it did. */
+export function isUnverified({ status, attempts, verified, kind, agent, result }: Task): boolean {
+  const needsCheck = agent !== null || result?.commit !== undefined;
+  return status === 'completed' && attempts > 0 && !verified && kind !== 'branch' && needsCheck;
+}
+
+/** Steps are Muster's own business, and worth a line only when they do something or go wrong. */
+export function isWorthShowing({ kind, status, attempts, waitingFor }: Task): boolean {
+  if (kind === 'branch') return status === 'failed' || waitingFor !== null;
+  return kind !== 'checkpoint' || attempts > 0;
+}
+
+/** One word for where a task stands. */
+export function stateOf({ status, stage, waitingFor, attempts, isAvailable, isAttached }: Task): string {
+  if (isFinished(status)) return status;
+  if (isAttached) return 'attached';
+  if (stage === 'approval') return DOING.approval;
+  if (stage === 'select' || stage === 'discuss' || stage === 'triage') return DOING[stage];
+  if (isAvailable) return 'available';
+  if (status === 'available') return stage === null && attempts > 0 ? 'retrying' : 'queued';
+  if (status !== 'in-progress') return status;
+  return waitingFor ? 'waiting' : DOING[stage ?? 'execute'];
+}
 
 export const planSummarySchema = z.object({
   id: uuidSchema,

@@ -1,4 +1,5 @@
-import { createHash } from 'node:crypto';
+import { sha256 } from '@noble/hashes/sha2.js';
+import { bytesToHex, utf8ToBytes } from '@noble/hashes/utils.js';
 import { type Checkbox, joinLines, type Line } from '../source/markdown';
 import { contextOf, tick, titleOf, warnOfUnreadCheckboxes } from './checkboxes';
 import type { Draft, Source } from './format';
@@ -46,7 +47,7 @@ function withDistinctKeys(entries: readonly Entry[]): Entry[] {
   return entries.map((entry) => {
     if (uses.get(entry.key) === 1) return entry;
     const identity = [...entry.section.headings, entry.box.parent?.text, entry.title].join('\n').normalize();
-    const key = `${entry.key}.${createHash('sha256').update(identity).digest('hex').slice(0, 6)}`;
+    const key = `${entry.key}.${bytesToHex(sha256(utf8ToBytes(identity))).slice(0, 6)}`;
     const count = use(key);
     return { ...entry, key: count === 1 ? key : `${key}.${count}` };
   });

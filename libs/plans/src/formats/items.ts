@@ -1,5 +1,5 @@
 import { LIMITS, type PlanCheckpoint, type PlanFileInput, storableText } from '@muster/contracts';
-import { stripVTControlCharacters } from 'node:util';
+import stripAnsi from 'strip-ansi';
 import { TOO_MANY_TASKS } from '../check/check-plan';
 import { familyOf } from '../graph/family';
 import { refuse } from '../source/refusal';
@@ -40,7 +40,7 @@ export function keywordOf(text: string): string {
 }
 
 function clean(text: string): string {
-  const printable = stripVTControlCharacters(text).replaceAll('\0', '');
+  const printable = stripAnsi(text).replaceAll('\0', '');
   return storableText(printable).replaceAll('\r\n', '\n').trim();
 }
 

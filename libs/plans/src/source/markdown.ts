@@ -1,6 +1,6 @@
 import { LIMITS } from '@muster/contracts';
 import markdownIt from 'markdown-it';
-import { stripVTControlCharacters } from 'node:util';
+import stripAnsi from 'strip-ansi';
 import { TOO_MANY_TASKS } from '../check/check-plan';
 import { refuse } from './refusal';
 import { TOO_DEEP } from './tree';
@@ -41,7 +41,7 @@ function splitLines(text: string): Line[] {
     const end = found < 0 ? text.length : found;
     if (
       lines.push({
-        text: stripVTControlCharacters(text.slice(offset, end)).replaceAll('\0', '').trimEnd(),
+        text: stripAnsi(text.slice(offset, end)).replaceAll('\0', '').trimEnd(),
         number: lines.length + 1,
         offset,
       }) > MAX_LINES

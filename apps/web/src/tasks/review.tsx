@@ -1,0 +1,172 @@
+import { isRunFinished, type Output, type TaskDetail } from '@muster/contracts';
+import { Link } from '@tanstack/react-router';
+import { FileDiff, Trash2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useAction } from '../api/actions';
+import { createStore, useStore } from '../api/store';
+import { Button } from '../ui/button';
+import { Diff, type DiffLine } from '../ui/diff';
+import { Field, Form, Textarea } from '../ui/form';
+import { plural } from '../ui/numbers';
+import { Empty, Loaded, Notice } from '../ui/states';
+import { type Comment, placeOf, requestOf } from './comments';
+import { useTranscriptText } from './use-transcript';
+
+interface Unsent {
+  overall: string;
+  comments: Comment[];
+  /** The diff that the comments are on, which stays on the screen until they are sent. */
+  runId?: string;
+}
+const NOTHING: Unsent = { overall: '', comments: [] };
+/** By task, so that a look at another tab or task loses nothing. */
+const unsent = createStore<Record<string, Unsent>>({});
+
+function Request({
+  task,
+  review,
+  change,
+}: {
+  task: TaskDetail;
+  review: Unsent;
+  change: (review: Unsent) => void;
+}): ReactNode {
+  const [followUpId, setFollowUpId] = useState<string>();
+  const { projectId, id: taskId } = task;
+  const onDone = (): void => change(NOTHING);
+  const request = useAction('requestChanges', { showsOwnError: true, done: 'Changes requested.', onDone });
+  const message = useAction('sendMessage', {
+    showsOwnError: true,
+    done: 'Sent. The agent reads it at its next step.',
+    onDone,
+  });
+  const isWorking = task.stage === 'execute';
+  const action = isWorking ? message : request;
+  const text = requestOf(review.overall, review.comments);
+  const onLines = review.comments.filter((comment) => comment.text.trim()).length;
+  const effect =
+    task.status === 'completed'
+      ? 'This task is completed, so a new one will make the changes.'
+      : 'The agent goes on from this work.';
+  const send = (): void => {
+    if (isWorking) message.mutate({ projectId, taskId, body: text });
+    else
+      request.mutate(
+        { projectId, taskId, comment: text },
+        { onSuccess: ({ id }) => setFollowUpId(id === taskId ? undefined : id) },
+      );
+  };
+  return (
+    <>
+      {followUpId && (
+        <Notice tone="good">
+          <Link
+            to="/projects/$projectId/tasks/$taskId"
+            params={{ projectId, taskId: followUpId }}
+            className="underline"
+          >
+            A new task
+          </Link>{' '}
+          makes the changes.
+        </Notice>
+      )}
+      <Form
+        action={{ ...action, isAllowed: action.isAllowed && text !== '' }}
+        verb={isWorking ? 'Send to the agent' : 'Request changes'}
+        onSubmit={() => text && send()}
+      >
+        <Field
+          name="comment"
+          label="Comment"
+          hint={`${onLines > 0 ? `Sent with ${plural(onLines, 'comment')} on lines.` : 'Click a line’s number to comment on it.'} ${effect}`}
+        >
+          <Textarea
+            rows={3}
+            placeholder="What should change?"
+            value={review.overall}
+            onChange={({ target }) => change({ ...review, overall: target.value })}
+          />
+        </Field>
+      </Form>
+    </>
+  );
+}
+
+/** The diff of the latest work that has ended, and comments on it for the agent. */
+export function Review({ why: { task, runs } }: { why: Output<'explainTask'> }): ReactNode {
+  const review = useStore(unsent)[task.id] ?? NOTHING;
+  const [opened, setOpened] = useState<string>();
+  const change = (next: Unsent): void => unsent.set({ ...unsent.get(), [task.id]: next });
+  const ended = runs.filter(({ status }) => isRunFinished(status));
+  const run =
+    ended.find(({ id }) => id === ((review.comments.length > 0 && review.runId) || task.runId)) ??
+    ended.findLast(
+      ({ kind, result, parentRunId }) =>
+        (kind === 'prompt' || kind === 'command') && result?.commit && !parentRunId,
+    );
+  // A run that was suspended has written several diffs, and the last is whole.
+  const patch = useTranscriptText('runDiff', run, (text, entry, previous) =>
+    entry.type === 'diff' ? (previous?.type === 'diff' ? text : '') + entry.text : text,
+  );
+  const hasAgent =
+    task.command === null && task.kind !== 'checkpoint' && task.kind !== 'branch' && task.runId !== null;
+  const others = (line: DiffLine): Comment[] =>
+    review.comments.filter((comment) => placeOf(comment.line) !== placeOf(line));
+  const commentOn = (line: DiffLine): Comment | undefined =>
+    review.comments.find((comment) => placeOf(comment.line) === placeOf(line));
+  const write = (line: DiffLine, text: string): void =>
+    change({ ...review, runId: run?.id, comments: [...others(line), { line, text }] });
+  const begin = (line: DiffLine): void => {
+    setOpened(placeOf(line));
+    if (!commentOn(line)) write(line, '');
+  };
+  const below = (line: DiffLine): ReactNode => {
+    const comment = commentOn(line);
+    return (
+      comment && (
+        <div className="flex gap-1 border-y bg-sunken p-2">
+          <Textarea
+            autoFocus={opened === placeOf(line)}
+            rows={2}
+            aria-label={`Your comment on ${placeOf(line)}`}
+            className="flex-1"
+            value={comment.text}
+            onChange={({ target }) => write(line, target.value)}
+          />
+          <Button
+            look="quiet"
+            icon={Trash2}
+            label="Remove the comment"
+            onClick={() => change({ ...review, comments: others(line) })}
+          />
+        </div>
+      )
+    );
+  };
+  const none = (
+    <Empty icon={FileDiff} title="No diff">
+      {task.branch
+        ? run
+          ? 'Its latest attempt changed no file.'
+          : 'One appears when an attempt ends.'
+        : 'Only work in a repository has a diff.'}
+    </Empty>
+  );
+  return (
+    <>
+      {run && run.attempt !== task.attempts && (
+        <Notice>This is the diff of attempt {run.attempt}. A later one has begun.</Notice>
+      )}
+      {run ? (
+        <Loaded query={patch}>
+          {(text) =>
+            text ? <Diff patch={text} onComment={hasAgent ? begin : undefined} below={below} /> : none
+          }
+        </Loaded>
+      ) : (
+        none
+      )}
+      {hasAgent && <Request task={task} review={review} change={change} />}
+    </>
+  );
+}
