@@ -12,7 +12,11 @@ export function Approvals(): ReactNode {
   const [projectId, filter] = useProjectFilter();
   const [grantsOf, choice] = useProjectChoice();
   return (
-    <Page title="Approvals" actions={tab === 'grants' ? choice : filter} toolbar={tabs}>
+    <Page
+      title="Approvals"
+      actions={<div className="max-sm:*:max-w-40">{tab === 'grants' ? choice : filter}</div>}
+      toolbar={tabs}
+    >
       {tab === 'open' && <OpenApprovals key={projectId} projectId={projectId} />}
       {tab === 'past' && <PastApprovals projectId={projectId} />}
       {tab === 'grants' && <Grants projectId={grantsOf} />}

@@ -13,10 +13,11 @@ function rankOf([name]: [string, string]): number {
 
 /** Letters keep the order in which a shell reads them, whatever their script. */
 function Exact({ text }: { text: string }): ReactNode {
+  if (!text) return <span className="text-xs leading-5 text-muted italic">Empty</span>;
   return (
     <pre
       dir="ltr"
-      className="overflow-hidden rounded-md border bg-sunken px-3 py-2 text-xs leading-5 whitespace-break-spaces wrap-anywhere [unicode-bidi:bidi-override]"
+      className="overflow-hidden text-xs leading-5 whitespace-break-spaces wrap-anywhere [unicode-bidi:bidi-override]"
     >
       {text.split(/(⟨U\+[0-9A-F]{4,6}⟩)/).map((part, at) =>
         at % 2 === 0 ? (
@@ -36,18 +37,24 @@ export function Parameters({ approval }: { approval: Approval }): ReactNode {
   const { parameters } = approval.operationDetails;
   const shown = shownParameters(parameters).sort((one, other) => rankOf(one) - rankOf(other));
   return (
-    <dl className="flex flex-col gap-2.5">
+    <dl className="divide-y rounded-md border bg-sunken empty:hidden">
       {shown.map(([name, text], at) => {
         // What a failed attempt printed is not something that will be done.
         const isOutput = approval.operation === 'continue_task' && name === 'output';
         const lines = text.split('\n').length;
         return (
-          <div key={at}>
-            <dt className="mb-1 text-xs text-muted wrap-anywhere first-letter:uppercase">
+          <div key={at} className="grid gap-x-4 px-3 py-1.5 sm:grid-cols-[6rem_minmax(0,1fr)] sm:py-2">
+            <dt className="text-xs leading-5 text-muted wrap-anywhere first-letter:uppercase">
               {name.replace(/(?<=[a-z])[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`)}
             </dt>
-            <dd>
-              {isOutput ? <Terminal text={String(parameters.output)} /> : <Exact text={text} />}
+            <dd className="min-w-0">
+              {isOutput ? (
+                <div tabIndex={0} className="max-h-60 overflow-auto">
+                  <Terminal isBare text={String(parameters.output)} />
+                </div>
+              ) : (
+                <Exact text={text} />
+              )}
               {!isOutput && lines > LONG_LINES && (
                 <p className="mt-1 text-xs text-warn">
                   This has {plural(lines, 'line')}. Read it from its start.
