@@ -124,6 +124,21 @@ test('approving by prefix makes a grant, which can be revoked', async () => {
   await page.getByText('No standing grants').waitFor();
 });
 
+test("a request that is with an agent's boss can be passed up to a person", async () => {
+  const agent = { projectId, provider: 'anthropic', model: 'scripted' } as const;
+  await stack.client.createAgent({ ...agent, id: 'boss', name: 'Boss' });
+  await stack.client.createAgent({ ...agent, id: 'junior', name: 'Junior', reportsTo: 'boss' });
+  await stack.client.stopAgent({ projectId, agentId: 'boss' });
+  await stack.client.createRun({ projectId, agent: 'junior', prompt: 'echo junior' });
+  await button('Open').click();
+  await button('Escalate…').click();
+  await fill({ Reason: 'The boss is away.' });
+  await submit('Escalate');
+  await page.getByText('took it from boss: The boss is away.').waitFor();
+  await button('Approve once').click();
+  await page.getByText('All answered').waitFor();
+});
+
 test('runners show their work and why a run has no taker, and the fleet pauses', async () => {
   await tab.visit('/runners');
   const sleeper = await stack.client.createRun({ projectId, command: 'sleep 600' });

@@ -23,7 +23,7 @@ export function AnswerButtons({ approval }: { approval: Approval }): ReactNode {
       ? 'Give advice…'
       : reachesOf(approval).length > 1
         ? 'From now on…'
-        : 'With a reason…';
+        : 'Approve with a note…';
   return (
     <div ref={row} className="flex flex-wrap gap-2">
       <Button

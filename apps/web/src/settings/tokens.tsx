@@ -14,9 +14,10 @@ import { actionsColumn, Named } from './cells';
 import { SettingsPage } from './settings-page';
 import { TokenForm } from './token-form';
 
-function Revoke({ token: { name, status } }: { token: Token }): ReactNode {
+function Revoke({ token: { name, status, createdBy } }: { token: Token }): ReactNode {
   const isOwn = useApi('getCaller', {}).data?.name === name;
   if (status !== 'active') return <Status status={status} />;
+  if (createdBy === null) return <span className="text-muted">A setting of the stack</span>;
   const text = `Whatever uses it is cut off at once, for good.${isOwn ? ' You are signed in with it.' : ''}`;
   return (
     <ActionButton
