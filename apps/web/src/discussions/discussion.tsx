@@ -69,7 +69,7 @@ function Standing({
             <Link
               to="/projects/$projectId/knowledge"
               params={{ projectId }}
-              search={{ document: decision.document }}
+              search={{ name: decision.document }}
               className="link"
             >
               {decision.document}

@@ -122,7 +122,8 @@ function ToolCall(props: Props): ReactNode {
         : isRunOver
           ? [CircleSlash, 'No result', 'text-muted']
           : [LoaderCircle, 'Under way', 'animate-spin text-accent'];
-  const aside = tool?.status === 'failed' ? 'failed' : result && plural(lineCount(result), 'line');
+  const lines = lineCount(result ?? '');
+  const aside = tool?.status === 'failed' ? 'failed' : lines > 1 ? plural(lines, 'line') : undefined;
   return (
     <Fold
       {...props}
@@ -137,7 +138,7 @@ function ToolCall(props: Props): ReactNode {
 
 export const RowView = memo(function RowView(props: Props): ReactNode {
   const { type, text } = props.row;
-  const start = (): string => lineOf(text.slice(0, 1000), 200);
+  const start = (): string => lineOf(text.trimStart().split('\n', 1).join(''), 200);
   switch (type) {
     case 'output':
       return (

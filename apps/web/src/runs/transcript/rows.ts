@@ -43,7 +43,8 @@ function splitOutput(text: string): [string, string] | undefined {
   }
   if (end === text.length) return undefined;
   const head = end > 0 ? text.slice(0, end) : headOf(text, OUTPUT_ROW.length);
-  return [head, styleAfter(head) + text.slice(head.length)];
+  // A copy, because a slice keeps the whole of its source in memory.
+  return [structuredClone(head), styleAfter(head) + text.slice(head.length)];
 }
 
 function splitProse(text: string): [string, string] | undefined {
@@ -55,10 +56,10 @@ function splitProse(text: string): [string, string] | undefined {
   return [head, (isInCode ? '```\n' : '') + text.slice(head.length)];
 }
 
-/** Forgets what a progress bar has drawn over. The last return stays, since the next entry may draw over the line. */
+/** Forgets what a progress bar has drawn over. The last drawing is left alone, since it may be only half there. */
 function settled(output: string): string {
-  if (!output.includes('\r')) return output;
-  return output.split('\n').map(lastDrawn).join('\n') + (output.endsWith('\r') ? '\r' : '');
+  const end = output.lastIndexOf('\r');
+  return end < 0 ? output : output.slice(0, end).split('\n').map(lastDrawn).join('\n') + output.slice(end);
 }
 
 /** Joins a transcript's entries, which are cut at any character, into rows. */
