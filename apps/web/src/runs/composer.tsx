@@ -33,7 +33,7 @@ export function Composer({ label, verb, action, mayBeEmpty, onSend }: Props): Re
             placeholder={action.isAllowed ? label : 'This needs the role operator.'}
             rows={1}
             disabled={!action.isAllowed}
-            className="field-sizing-content max-h-48 min-h-8 flex-1 resize-none py-[5px]! pointer-coarse:min-h-11"
+            className="field-sizing-content max-h-48 min-h-8 flex-1 resize-none py-[5px]! pointer-coarse:min-h-11 pointer-coarse:py-[9px]!"
             value={text}
             onChange={({ target }) => setText(target.value)}
             onKeyDown={(event) => {
