@@ -35,7 +35,7 @@ function BudgetFact({ plan: { projectId, id } }: { plan: Plan }): ReactNode {
     >
       {budget.isReached
         ? `Budget of ${AMOUNTS[kind](limit)} reached: raise it`
-        : `${Math.floor((100 * spent) / limit)}% of ${AMOUNTS[kind](limit)}`}
+        : `Budget: ${Math.floor((100 * spent) / limit)}% of ${AMOUNTS[kind](limit)}`}
     </Link>
   );
 }

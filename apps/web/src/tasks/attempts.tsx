@@ -50,7 +50,7 @@ function RunOutput({ run }: { run: Run }): ReactNode {
 
 function nameOf({ kind, parentRunId, agentId, title }: Run): string {
   if (parentRunId) return 'Sub-agent';
-  return agentId?.startsWith('muster-') ? title : NAMES[kind];
+  return agentId?.startsWith('muster-') ? title.replace(/:.*/s, '') : NAMES[kind];
 }
 
 function RunRow({ run, isLatest }: { run: Run; isLatest: boolean }): ReactNode {

@@ -1,4 +1,4 @@
-import { isRunFinished, type Output, type TaskDetail } from '@muster/contracts';
+import { isRunFinished, type Output, type TaskDetail, type TranscriptEntry } from '@muster/contracts';
 import { Link } from '@tanstack/react-router';
 import { FileDiff, Trash2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
@@ -21,6 +21,14 @@ interface Unsent {
 const NOTHING: Unsent = { overall: '', comments: [] };
 /** By task, so that a look at another tab or task loses nothing. */
 const unsent = createStore<Record<string, Unsent>>({});
+
+const CUT = '\nThe diff is cut here.';
+
+/** A run that was suspended has written several diffs, and the last is whole. */
+function addToPatch(patch: string, { type, text }: TranscriptEntry, previous?: TranscriptEntry): string {
+  if (type === 'diff') return previous?.type === 'diff' ? patch + text : text;
+  return type === 'note' && text.startsWith(CUT.trim()) ? patch + CUT : patch;
+}
 
 function Request({
   task,
@@ -104,10 +112,7 @@ export function Review({ why: { task, runs } }: { why: Output<'explainTask'> }):
       ({ kind, result, parentRunId }) =>
         (kind === 'prompt' || kind === 'command') && result?.commit && !parentRunId,
     );
-  // A run that was suspended has written several diffs, and the last is whole.
-  const patch = useTranscriptText('runDiff', run, (text, entry, previous) =>
-    entry.type === 'diff' ? (previous?.type === 'diff' ? text : '') + entry.text : text,
-  );
+  const patch = useTranscriptText('runDiff', run, addToPatch);
   const hasAgent =
     task.command === null && task.kind !== 'checkpoint' && task.kind !== 'branch' && task.runId !== null;
   const others = (line: DiffLine): Comment[] =>
@@ -157,10 +162,23 @@ export function Review({ why: { task, runs } }: { why: Output<'explainTask'> }):
       {run && run.attempt !== task.attempts && (
         <Notice>This is the diff of attempt {run.attempt}. A later one has begun.</Notice>
       )}
+      {patch.data?.endsWith(CUT) && (
+        <Notice tone="warn">
+          This is only the start of a long diff. <code>muster diff</code> shows all of it.
+        </Notice>
+      )}
       {run ? (
         <Loaded query={patch}>
           {(text) =>
-            text ? <Diff patch={text} onComment={hasAgent ? begin : undefined} below={below} /> : none
+            text ? (
+              <Diff
+                patch={text.endsWith(CUT) ? text.slice(0, -CUT.length) : text}
+                onComment={hasAgent ? begin : undefined}
+                below={below}
+              />
+            ) : (
+              none
+            )
           }
         </Loaded>
       ) : (

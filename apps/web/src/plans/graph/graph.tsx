@@ -61,7 +61,7 @@ function Camera({
   const isReady = flow.viewportInitialized;
   useEffect(() => void (isReady && open()), [isReady, hasPanel]);
   return (
-    <Panel position="bottom-left" className="flex rounded-lg border bg-raised p-0.5 shadow-xs">
+    <Panel position="bottom-left" className="m-3 flex rounded-lg border bg-raised p-0.5 shadow-xs">
       <Button look="quiet" icon={Minus} label="Zoom out" onClick={() => void flow.zoomOut()} />
       <Button look="quiet" icon={Plus} label="Zoom in" onClick={() => void flow.zoomIn()} />
       <Button look="quiet" icon={Maximize} label="Fit to the screen" onClick={() => fit(0)} />

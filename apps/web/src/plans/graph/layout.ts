@@ -3,7 +3,7 @@ import { groupBy } from '@muster/contracts';
 import { type Shape, withoutShortcuts } from '../shape';
 
 export const NODE = { width: 232, height: 64 };
-const GAP = { x: 28, y: 48 };
+const GAP = { x: 28, y: 56 };
 /** Dagre's time grows with links and the rows that they cross, and a browser waits for it. */
 const DAGRE_LIMIT = 300;
 const MAX_IN_ROW = 40;
@@ -102,7 +102,9 @@ export function layOut(whole: Shape): Layout {
 export function curveOf({ points }: Link): string {
   const steps = points.map(({ x, y }, index) => {
     const last = points[index - 1];
-    return last ? `C${last.x} ${(last.y + y) / 2} ${x} ${(last.y + y) / 2 - 4} ${x} ${y - 1}` : `M${x} ${y}`;
+    if (!last) return `M${x} ${y}`;
+    const middle = (last.y + y - 10) / 2;
+    return `C${last.x} ${middle + 6} ${x} ${middle - 6} ${x} ${y - 10}v6`;
   });
   return `${steps.join('')}m-3.5 -4l3.5 4l3.5 -4`;
 }

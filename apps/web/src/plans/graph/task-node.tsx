@@ -31,7 +31,7 @@ export function TaskCard({ data: { task, isChosen, choose } }: NodeProps<TaskNod
       )}
     >
       <span className="w-full truncate font-medium">{task.title}</span>
-      <span className="flex w-full items-center gap-1.5 text-xs text-muted">
+      <span className="flex w-full items-center gap-1 text-xs text-muted">
         <TaskState task={task} />
         <span className="min-w-0 flex-1 truncate">
           {[task.agent, task.attempts > 1 && `try ${task.attempts}`]
