@@ -13,7 +13,20 @@ const NODE_TYPES = { task: TaskCard };
 const MIN_ZOOM = 0.3;
 /** Below this, titles cannot be read, so a plan opens at its work instead of whole. */
 const READABLE_ZOOM = 0.55;
+const CLOSE_ZOOM = 0.8;
 const MARGIN = 24;
+
+function boundsOf({ centres }: Layout): Record<'left' | 'right' | 'top' | 'bottom', number> {
+  const points = [...centres.values()];
+  const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
+  return { left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) };
+}
+
+/** The centre nearest to `wanted` from which a view of this reach shows nothing beyond the graph. */
+function within(wanted: number, least: number, most: number, reach: number): number {
+  if (most - least <= 2 * reach) return (least + most) / 2;
+  return Math.min(most - reach, Math.max(least + reach, wanted));
+}
 
 function busiestOf(tasks: Task[]): Task | undefined {
   return (
@@ -42,19 +55,27 @@ function Camera({
       y: Math.round(frame.clientHeight / 2 - y * zoom),
       zoom,
     });
-  const goTo = (task: Task | undefined): void =>
-    lookAt(layout.centres.get(task?.key ?? '') ?? { x: 0, y: 0 }, 0.8);
+  const goTo = (task: Task | undefined): void => {
+    const { x, y } = layout.centres.get(task?.key ?? '') ?? { x: 0, y: 0 };
+    const { left, right, top, bottom } = boundsOf(layout);
+    const reachOf = (screen: number, node: number): number => (screen / 2 - MARGIN) / CLOSE_ZOOM - node / 2;
+    lookAt(
+      {
+        x: within(x, left, right, reachOf(frame.clientWidth, NODE.width)),
+        y: within(y, top, bottom, reachOf(frame.clientHeight, NODE.height)),
+      },
+      CLOSE_ZOOM,
+    );
+  };
   const fit = (leastZoom: number): void => {
-    const points = [...layout.centres.values()];
-    const [xs, ys] = [points.map(({ x }) => x), points.map(({ y }) => y)];
-    const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
+    const { left, right, top, bottom } = boundsOf(layout);
     const zoom = Math.min(
       1,
       (frame.clientWidth - 2 * MARGIN) / (right - left + NODE.width),
       (frame.clientHeight - 2 * MARGIN) / (bottom - top + NODE.height),
     );
     if (zoom < leastZoom) goTo(chosen ?? busiestOf(tasks));
-    else lookAt({ x: (left + right) / 2, y: (top + bottom) / 2 }, Math.max(MIN_ZOOM, zoom));
+    else lookAt({ x: (left + right) / 2, y: (top + bottom) / 2 }, zoom);
   };
   const open = useEffectEvent(() => frame.clientWidth > 0 && fit(READABLE_ZOOM));
   const hasPanel = chosen !== undefined;
@@ -64,7 +85,7 @@ function Camera({
     <Panel position="bottom-left" className="m-3 flex rounded-lg border bg-raised p-0.5 shadow-xs">
       <Button look="quiet" icon={Minus} label="Zoom out" onClick={() => void flow.zoomOut()} />
       <Button look="quiet" icon={Plus} label="Zoom in" onClick={() => void flow.zoomIn()} />
-      <Button look="quiet" icon={Maximize} label="Fit to the screen" onClick={() => fit(0)} />
+      <Button look="quiet" icon={Maximize} label="Fit to the screen" onClick={() => fit(MIN_ZOOM)} />
       <Button
         look="quiet"
         icon={LocateFixed}

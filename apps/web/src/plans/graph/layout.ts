@@ -54,6 +54,32 @@ function inRows(shape: Shape, ranks: Map<string, number>): Map<string, Point> {
   return centres;
 }
 
+/** In a wrapped row a link keeps between the columns, or it would seem to come from the node above. */
+function guttersOf(
+  centres: Map<string, Point>,
+  ranks: Map<string, number>,
+): (from: string, to: string) => Point[] {
+  const rows = groupBy(centres, ([key]) => ranks.get(key));
+  const placeOf = (key: string): Point & { gutter: number; first: number; last: number } => {
+    const { x, y } = centres.get(key) as Point;
+    const row = rows.get(ranks.get(key)) ?? [];
+    return {
+      x,
+      y,
+      gutter: x - (NODE.width + GAP.x) / 2,
+      first: row[0]?.[1].y ?? y,
+      last: row.at(-1)?.[1].y ?? y,
+    };
+  };
+  const half = NODE.height / 2;
+  return (from, to) => {
+    const [start, end] = [placeOf(from), placeOf(to)];
+    const out = start.y < start.last ? [start.y + half + GAP.x, start.last + half] : [];
+    const into = end.y > end.first ? [end.first - half, end.y - half - GAP.x + 8] : [];
+    return [...out.map((y) => ({ x: start.gutter, y })), ...into.map((y) => ({ x: end.gutter, y }))];
+  };
+}
+
 export function layOut(whole: Shape): Layout {
   const shape = withoutShortcuts(whole);
   const ranks = ranksOf(shape);
@@ -76,8 +102,10 @@ export function layOut(whole: Shape): Layout {
     (sum, { from, to }) => sum + (ranks.get(to) ?? 0) - (ranks.get(from) ?? 0),
     shape.size,
   );
-  if (effort > DAGRE_LIMIT || (pairs.length === 0 && shape.size > MAX_IN_ROW))
-    return joined(inRows(shape, ranks), () => []);
+  if (effort > DAGRE_LIMIT || (pairs.length === 0 && shape.size > MAX_IN_ROW)) {
+    const centres = inRows(shape, ranks);
+    return joined(centres, guttersOf(centres, ranks));
+  }
 
   // A key may be any text, such as "constructor", and dagre keeps its nodes in plain objects.
   const ids = new Map([...shape.keys()].map((key, index) => [key, `n${index}`]));
