@@ -1,13 +1,16 @@
 import {
   allItems,
   headOf,
+  isUnverified,
+  isWorthShowing,
   LIMITS,
   type Page,
   type Plan,
   type PlanStatus,
   type RunStatus,
+  stateOf,
 } from '@muster/contracts';
-import { detailOf, headlineOf, isUnverified, isWorthShowing, stateOf } from '../plans/view/task-words';
+import { detailOf, headlineOf } from '../plans/view/task-words';
 import { findStack, withStack } from '../support/connect';
 import { CliError } from '../support/exit';
 import { findPlan, shortId } from '../support/find';

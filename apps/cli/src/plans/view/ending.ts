@@ -1,9 +1,8 @@
 import type { MusterClient } from '@muster/client';
-import { groupBy, isLocalRepository, type Plan, type Task } from '@muster/contracts';
+import { groupBy, isLocalRepository, isUnverified, type Plan, type Task } from '@muster/contracts';
 import { shortId } from '../../support/find';
 import { type Colors, colorsFor, count, oneLine, plain } from '../../support/output';
 import { elapsed } from '../../support/time';
-import { isUnverified } from './task-words';
 
 const MAX_FAILURES_SHOWN = 5;
 const MAX_RESULTS_SHOWN = 3;

@@ -1,8 +1,8 @@
-import { isFinished, type Task } from '@muster/contracts';
+import { isFinished, isWorthShowing, stateOf, type Task } from '@muster/contracts';
 import { oneLine } from '../../support/output';
 import { elapsed } from '../../support/time';
 import type { LivePlan, PlanView } from './live-plan';
-import { detailOf, headlineOf, isWorthShowing, newDecisions, stateOf } from './task-words';
+import { detailOf, headlineOf, newDecisions } from './task-words';
 
 /** For a pipe: one plain line for each thing that happens. */
 export class LineView implements PlanView {

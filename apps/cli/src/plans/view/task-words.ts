@@ -1,50 +1,12 @@
 import {
   headlineOf as headlineOfDecision,
   headOf,
-  isFinished,
   type PlanSummary,
-  type Stage,
   type Task,
   type TaskDecision,
 } from '@muster/contracts';
 import { shortId } from '../../support/find';
 import { count, oneLine } from '../../support/output';
-
-const DOING: Record<Stage, string> = {
-  approval: 'waiting for approval',
-  branch: 'running',
-  execute: 'running',
-  verify: 'checking',
-  merge: 'merging',
-  select: 'choosing an agent',
-  discuss: 'discussing',
-  review: 'in review',
-  triage: 'in triage',
-};
-
-/** A command outside a repository is its own check: it exited 0, and nobody is asked to merge what it did. */
-export function isUnverified({ status, attempts, verified, kind, agent, result }: Task): boolean {
-  const needsCheck = agent !== null || result?.commit !== undefined;
-  return status === 'completed' && attempts > 0 && !verified && kind !== 'branch' && needsCheck;
-}
-
-/** Steps are Muster's own business, and worth a line only when they do something or go wrong. */
-export function isWorthShowing({ kind, status, attempts, waitingFor }: Task): boolean {
-  if (kind === 'branch') return status === 'failed' || waitingFor !== null;
-  return kind !== 'checkpoint' || attempts > 0;
-}
-
-/** One word for where a task stands. */
-export function stateOf({ status, stage, waitingFor, attempts, isAvailable, isAttached }: Task): string {
-  if (isFinished(status)) return status;
-  if (isAttached) return 'attached';
-  if (stage === 'approval') return DOING.approval;
-  if (stage === 'select' || stage === 'discuss' || stage === 'triage') return DOING[stage];
-  if (isAvailable) return 'available';
-  if (status === 'available') return stage === null && attempts > 0 ? 'retrying' : 'queued';
-  if (status !== 'in-progress') return status;
-  return waitingFor ? 'waiting' : DOING[stage ?? 'execute'];
-}
 
 export function lastLineOf(text: string): string {
   return oneLine(

@@ -1,11 +1,11 @@
-import { headOf, isFinished, type Task } from '@muster/contracts';
+import { headOf, isFinished, isUnverified, isWorthShowing, stateOf, type Task } from '@muster/contracts';
 import truncate from 'cli-truncate';
 import { createLogUpdate } from 'log-update';
 import stringWidth from 'string-width';
 import { type Colors, colorsFor, oneLine } from '../../support/output';
 import { elapsed } from '../../support/time';
 import type { LivePlan, PlanView } from './live-plan';
-import { detailOf, headlineOf, isUnverified, isWorthShowing, newDecisions, stateOf } from './task-words';
+import { detailOf, headlineOf, newDecisions } from './task-words';
 import { fitRows, type TreeRow, treeRows } from './tree-rows';
 
 const FRAME_MS = 120;
