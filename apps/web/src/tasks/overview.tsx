@@ -43,7 +43,7 @@ export function Overview({
                 <Link
                   to="/projects/$projectId/team/$agentId"
                   params={{ projectId, agentId: task.agent }}
-                  className="link mr-2"
+                  className="link block w-fit"
                 >
                   {task.agent}
                 </Link>

@@ -24,7 +24,7 @@ export function Page({ title, trail = [], badge, actions, toolbar, fills, childr
   return (
     <>
       <header className="flex min-h-13 shrink-0 flex-wrap items-center gap-x-4 gap-y-2 border-b px-4 py-2 md:px-6">
-        <div className="flex min-w-0 flex-1 basis-40 items-center gap-1.5">
+        <div className={classes('flex min-w-0 flex-1 items-center gap-1.5', badge ? 'basis-72' : 'basis-40')}>
           {trail.map(({ label, link }) => (
             <span
               key={label}
