@@ -104,7 +104,8 @@ test('the board counts, orders, filters and pages on the server', async () => {
   await link('Pressing').waitFor();
   await tab.page.getByLabel('Filter by title or key').fill('50%');
   await link('Pressing').waitFor({ state: 'detached' });
-  await link('Take 50% off').waitFor();
+  await link('Take 50% off').click();
+  await tab.page.getByRole('dialog').getByText('Take 50% off').first().waitFor();
   expect(tab.page.url()).toContain('q=50%25');
 });
 

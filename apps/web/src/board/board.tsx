@@ -4,6 +4,7 @@ import type { ReactNode } from 'react';
 import { useIsAllowed } from '../api/actions';
 import { ask, useAll, useApi } from '../api/queries';
 import { useProjectId, useSearchParam } from '../api/url';
+import { TaskDialog } from '../tasks/task-panel';
 import { Button } from '../ui/button';
 import { Page } from '../ui/page';
 import { Empty, Failure, Loaded } from '../ui/states';
@@ -16,6 +17,7 @@ import { useAssignment } from './use-assignment';
 export function Board(): ReactNode {
   const projectId = useProjectId();
   const [isNew, setNew] = useSearchParam('new');
+  const [taskId, openTask] = useSearchParam('task');
   const { query, page, isFiltered } = useFilters();
   const input = { projectId, ...query };
   const board = useQuery({
@@ -61,6 +63,7 @@ export function Board(): ReactNode {
   return (
     <Page title="Board" fills actions={add} toolbar={<FilterBar {...context} />}>
       <Loaded query={board}>{({ columns }) => show(withChanges(columns, assignment.changes))}</Loaded>
+      {taskId && <TaskDialog projectId={projectId} taskId={taskId} onClose={() => openTask(undefined)} />}
       {isNew && <NewTask plans={plans} onClose={() => setNew(undefined)} />}
     </Page>
   );

@@ -1,7 +1,6 @@
 import { AUTO_AGENT, isFinished, STAGE_DOINGS } from '@muster/contracts';
 import { Link } from '@tanstack/react-router';
 import type { ReactNode } from 'react';
-import { useProjectId } from '../api/url';
 import { classes } from '../ui/classes';
 import { Badge, sentenceCase } from '../ui/status';
 import { AssigneeMenu } from './assignee-menu';
@@ -28,7 +27,6 @@ export function Card({
   agentNames,
   planNames,
 }: CardContext & { task: TaskCard }): ReactNode {
-  const projectId = useProjectId();
   const { id, title, planId, assignee, urgency, priority, attempts, status } = task;
   const note = noteOn(task);
   const name =
@@ -47,8 +45,8 @@ export function Card({
   return (
     <li className="relative flex min-w-0 flex-col gap-1.5 rounded-lg border bg-raised p-2.5 shadow-xs hover:border-line-strong">
       <Link
-        to="/projects/$projectId/tasks/$taskId"
-        params={{ projectId, taskId: id }}
+        to="."
+        search={(search: object) => ({ ...search, task: id, tab: undefined })}
         className="line-clamp-3 font-medium wrap-anywhere after:absolute after:inset-0"
       >
         {title}
