@@ -9,7 +9,7 @@ const esModulePackages = Object.entries(packages)
 
 module.exports = {
   testEnvironment: 'node',
-  testMatch: ['<rootDir>/{apps,libs,e2e}/**/*.test.ts'],
+  testMatch: ['<rootDir>/{apps,libs,e2e,chaos}/**/*.test.ts'],
   modulePathIgnorePatterns: ['<rootDir>/dist', '<rootDir>/.nx'],
   resolver: '<rootDir>/tools/jest-resolver.js',
   moduleNameMapper: Object.fromEntries(
