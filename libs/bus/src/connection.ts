@@ -1,7 +1,8 @@
-import { messageOf } from '@muster/contracts';
+import { messageOf, SUBJECTS } from '@muster/contracts';
 import { connect, type ConnectionOptions, Events, type NatsConnection } from 'nats';
 import { EventEmitter } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { Questions } from './questions';
 
 const RETRY_MS = 250;
 
@@ -40,6 +41,7 @@ function connectionOptions({ url, name }: BusOptions): ConnectionOptions {
 
 /** A NATS connection that reconnects without end and knows whether it is up. */
 export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
+  readonly questions: Questions;
   private up = true;
 
   /** `runnerId`: the runner whose connection it is. */
@@ -49,6 +51,7 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
   ) {
     super();
     this.setMaxListeners(0);
+    this.questions = new Questions(nats, runnerId && SUBJECTS.runnerInbox(runnerId));
     void this.followStatus();
   }
 
@@ -108,6 +111,7 @@ export class Bus extends EventEmitter<{ disconnect: []; reconnect: [] }> {
     for await (const { type } of this.nats.status()) {
       if (type !== Events.Disconnect && type !== Events.Reconnect) continue;
       this.up = type === Events.Reconnect;
+      if (!this.up) this.questions.giveUp();
       this.emit(this.up ? 'reconnect' : 'disconnect');
     }
   }

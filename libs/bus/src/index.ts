@@ -1,5 +1,6 @@
 export * from './cause';
 export * from './chunks';
 export * from './connection';
+export { keepAsker } from './questions';
 export * from './request';
 export * from './through-gateway';

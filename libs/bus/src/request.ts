@@ -1,9 +1,10 @@
 import { type InputOf, MusterError, type Operation, type OutputOf, type Problem } from '@muster/contracts';
 import { currentTrace } from '@muster/tracing';
-import { ErrorCode, type NatsError } from 'nats';
+import type { NatsError } from 'nats';
 import { causingRunId } from './cause';
 import { pack, unpack } from './chunks';
 import type { Bus } from './connection';
+import { NoAnswer } from './questions';
 
 const DEFAULT_TIMEOUT_MS = 10_000;
 
@@ -15,6 +16,8 @@ export interface RequestEnvelope {
   causeId?: string;
   /** A W3C `traceparent`. */
   trace?: string;
+  /** The asker wants an empty message each second until the answer comes. */
+  pulse?: boolean;
 }
 export type ReplyEnvelope = { output: unknown } | { problem: Problem };
 
@@ -45,12 +48,13 @@ export async function request<Op extends Operation>(
       actor,
       causeId: causingRunId(),
       trace: currentTrace(),
+      pulse: true,
     };
-    const message = await bus.nats.request(operation.subject, pack(bus, envelope), { timeout: timeoutMs });
-    reply = (await unpack(bus, message.data)) as ReplyEnvelope;
+    const answer = await bus.questions.ask(operation.subject, pack(bus, envelope), timeoutMs);
+    reply = (await unpack(bus, answer)) as ReplyEnvelope;
   } catch (error) {
-    if (!isNatsError(error)) throw error;
-    const cause = error.code === ErrorCode.NoResponders ? 'is not running' : `did not answer (${error.code})`;
+    if (!(error instanceof NoAnswer) && !isNatsError(error)) throw error;
+    const cause = isNatsError(error) ? `did not answer (${error.code})` : error.message;
     throw new MusterError('unavailable', `The ${operation.service} service ${cause}. Try again shortly.`);
   }
   if ('problem' in reply) throw MusterError.fromProblem(reply.problem);

@@ -1,6 +1,7 @@
 import { messageOf, MusterError } from '@muster/contracts';
-import type { PoolClient } from 'pg';
+import type { Client } from 'pg';
 import type { DataSource, QueryRunner } from 'typeorm';
+import { StallWatch } from './stall-watch';
 
 const DEADLOCK_TRIES = 3;
 const PRUNE_BATCH = 5000;
@@ -60,28 +61,18 @@ function nameOf(statement: string): string {
   return name;
 }
 
-async function execute<Row>(runner: QueryRunner, text: string, values?: unknown[]): Promise<Row[]> {
-  try {
-    // TypeORM's own `query` cannot name a statement.
-    const client = (await runner.connect()) as PoolClient;
-    if (runner.isReleased) throw new Error('the connection was lost');
-    const { rows } = await client.query<Record<string, unknown>>(
-      values ? { name: nameOf(text), text, values } : { text },
-    );
-    return rows.map(withCamelCaseNames) as Row[];
-  } catch (error) {
-    throw translate(error);
-  }
-}
-
 /** A service's own database. An outage surfaces as the error `unavailable`. */
 export class Database implements Sql {
-  constructor(private readonly source: DataSource) {}
+  private readonly stalls: StallWatch;
+
+  constructor(private readonly source: DataSource) {
+    this.stalls = new StallWatch((source.options as { url: string }).url);
+  }
 
   async query<Row = never>(statement: string, parameters?: unknown[]): Promise<Row[]> {
     const runner = this.source.createQueryRunner();
     try {
-      return await execute<Row>(runner, statement, parameters);
+      return await this.execute<Row>(runner, statement, parameters);
     } finally {
       await runner.release();
     }
@@ -113,6 +104,22 @@ export class Database implements Sql {
 
   async close(): Promise<void> {
     await this.source.destroy();
+    this.stalls.stop();
+  }
+
+  private async execute<Row>(runner: QueryRunner, text: string, values?: unknown[]): Promise<Row[]> {
+    try {
+      // TypeORM's own `query` cannot name a statement.
+      const client = (await runner.connect()) as Client;
+      if (runner.isReleased) throw new Error('the connection was lost');
+      const { rows } = await this.stalls.over(
+        client,
+        client.query<Record<string, unknown>>(values ? { name: nameOf(text), text, values } : { text }),
+      );
+      return rows.map(withCamelCaseNames) as Row[];
+    } catch (error) {
+      throw translate(error);
+    }
   }
 
   private async transactOnce<T>(work: (tx: Transaction) => Promise<T>): Promise<T> {
@@ -121,20 +128,20 @@ export class Database implements Sql {
     const locks = new Set<string>();
     let result: T;
     try {
-      await execute(runner, 'BEGIN');
+      await this.execute(runner, 'BEGIN');
       result = await work({
-        query: (statement, parameters) => execute(runner, statement, parameters),
+        query: (statement, parameters) => this.execute(runner, statement, parameters),
         afterCommit: (action) => actions.push(action),
         lock: async (name) => {
           if (locks.has(name)) return;
-          await execute(runner, 'SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [name]);
+          await this.execute(runner, 'SELECT pg_advisory_xact_lock(hashtextextended($1, 0))', [name]);
           locks.add(name);
         },
       });
-      await execute(runner, 'COMMIT');
+      await this.execute(runner, 'COMMIT');
     } catch (error) {
       // If this fails the connection is gone, and the server has rolled back by itself.
-      await runner.query('ROLLBACK').catch(() => undefined);
+      await this.execute(runner, 'ROLLBACK').catch(() => undefined);
       throw error;
     } finally {
       await runner.release();

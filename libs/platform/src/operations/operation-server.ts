@@ -1,6 +1,7 @@
 import {
   type Bus,
   causedBy,
+  keepAsker,
   pack,
   type ReplyEnvelope,
   request,
@@ -86,8 +87,12 @@ export class OperationServer extends ServerNats {
     const { operationName, input: schema } = handler.extras as HandlerExtras;
     const stopTimer = this.metrics.operationSeconds.startTimer({ operation: operationName });
     let outcome = 'ok';
+    let wantsPulse: boolean | undefined;
+    // A large request takes time to arrive, and only our own askers send one.
+    const stopPulse = keepAsker(message, () => this.bus.isConnected && wantsPulse !== false);
     try {
-      const { input, idempotencyKey, actor, causeId, trace } = await this.read(message, runner);
+      const { input, idempotencyKey, actor, causeId, trace, pulse } = await this.read(message, runner);
+      wantsPulse = pulse === true;
       const span = { name: operationName, kind: 'SERVER', service: this.service, parent: trace } as const;
       const output = await traced(span, async () => {
         const parsed = parseInput(schema, input);
@@ -106,6 +111,7 @@ export class OperationServer extends ServerNats {
       const detail = `${operationName} failed. The log of the ${this.service} service has the cause.`;
       return { problem: new MusterError('internal', detail).toProblem() };
     } finally {
+      stopPulse();
       stopTimer();
       this.metrics.operations.inc({ operation: operationName, outcome });
     }
