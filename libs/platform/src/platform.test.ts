@@ -2,6 +2,7 @@ import { Bus, request } from '@muster/bus';
 import { eventSubject, platformOperations } from '@muster/contracts';
 import { eventually, startServers, type TestServers } from '@muster/testing';
 import { Controller, Module } from '@nestjs/common';
+import { StorageType } from 'nats';
 import { randomUUID } from 'node:crypto';
 import { Database, Health, Idempotency, OnEvents, Outbox, type RunningService, startService } from '.';
 import { OutboxSweeper } from './events/outbox-sweeper';
@@ -144,6 +145,18 @@ test('a consumer that is deleted under the service is made again', async () => {
   await (await bus.nats.jetstreamManager()).streams.delete('MUSTER_EVENTS');
   const id = await emit();
   await eventually(async () => expect(await applied(id)).toHaveLength(1));
+});
+
+test('a stream that an earlier version kept on disk, where a full one hangs NATS, moves to memory', async () => {
+  const { streams } = await bus.nats.jetstreamManager();
+  const { config } = await streams.info('MUSTER_EVENTS');
+  await eventually(async () => {
+    await streams.delete('MUSTER_EVENTS');
+    await streams.add({ ...config, storage: StorageType.File });
+  });
+  const id = await emit();
+  await eventually(async () => expect(await applied(id)).toHaveLength(1));
+  expect((await streams.info('MUSTER_EVENTS')).config.storage).toBe('memory');
 });
 
 test('an event that keeps failing is parked and shown, holds up no other, and can be retried', async () => {
