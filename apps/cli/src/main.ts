@@ -3,6 +3,7 @@ import { addAccessCommands } from './access/commands';
 import { addApplyCommands } from './apply/commands';
 import { addBudgetCommands } from './budgets/commands';
 import { addCredentialCommands } from './credentials/commands';
+import { addDataCommands } from './data/commands';
 import { addFleetCommands } from './fleet/commands';
 import { addPlannerCommands } from './planner/commands';
 import { addDiscussionCommands } from './discussions/commands';
@@ -44,6 +45,7 @@ async function main(): Promise<void> {
   addApplyCommands(program);
   addRepositoryCommands(program);
   addStackCommands(program);
+  addDataCommands(program);
   addHostCommands(program);
 
   try {

@@ -17,6 +17,8 @@ import { matchingFeature } from './matching/feature';
 import { messagesFeature } from './messages/feature';
 import { plannerFeature } from './planner/feature';
 import { projectsFeature } from './projects/feature';
+import { restoreFeature } from './restore/feature';
+import { retentionFeature } from './retention/feature';
 import { runnerAccessFeature } from './runner-access/feature';
 import { runnersFeature } from './runners/feature';
 import { runsFeature } from './runs/feature';
@@ -42,6 +44,8 @@ export const features = [
   messagesFeature,
   plannerFeature,
   projectsFeature,
+  restoreFeature,
+  retentionFeature,
   runnerAccessFeature,
   runnersFeature,
   runsFeature,

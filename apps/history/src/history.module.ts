@@ -6,17 +6,28 @@ import { ToolCallsRepository } from './conversations/tool-calls.repository';
 import { WritersRepository } from './conversations/writers.repository';
 import { FeedController } from './feed/feed.controller';
 import { FeedRepository } from './feed/feed.repository';
+import { FeedTrimmer } from './retention/feed-trimmer';
+import { RetentionController } from './retention/retention.controller';
+import { RetentionRepository } from './retention/retention.repository';
 import { SearchController } from './search/search.controller';
 import { SearchRepository } from './search/search.repository';
 import { TranscriptsController } from './transcripts/transcripts.controller';
 import { TranscriptsRepository } from './transcripts/transcripts.repository';
 
 @Module({
-  controllers: [ConversationsController, FeedController, SearchController, TranscriptsController],
+  controllers: [
+    ConversationsController,
+    FeedController,
+    RetentionController,
+    SearchController,
+    TranscriptsController,
+  ],
   providers: [
     ConversationsService,
     FeedRepository,
+    FeedTrimmer,
     MessagesRepository,
+    RetentionRepository,
     SearchRepository,
     ToolCallsRepository,
     TranscriptsRepository,

@@ -1,12 +1,14 @@
-import type { ServiceDefinition } from '@muster/platform';
+import { retentionSettings, type ServiceDefinition } from '@muster/platform';
 import { HistoryModule } from './history.module';
 import { HistoryTables } from './migrations/history-tables';
 import { NotificationIds } from './notifications/notifications.migration';
+import { afterRestore } from './restore/after-restore';
 
 export const history: ServiceDefinition = {
   name: 'history',
   module: HistoryModule,
   migrations: [HistoryTables, NotificationIds],
-  settings: {},
+  settings: retentionSettings,
+  afterRestore,
   eventSpacingMs: 50,
 };

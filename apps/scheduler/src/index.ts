@@ -1,4 +1,5 @@
 import { migrationsOf, type ServiceDefinition } from '@muster/platform';
+import { afterRestore } from './after-restore';
 import { features, SchedulerModule } from './scheduler.module';
 import { SchedulerTables } from './migrations/scheduler-tables';
 import { schedulerSettings } from './settings';
@@ -8,4 +9,5 @@ export const scheduler: ServiceDefinition = {
   module: SchedulerModule,
   migrations: [SchedulerTables, ...migrationsOf(features)],
   settings: schedulerSettings,
+  afterRestore,
 };

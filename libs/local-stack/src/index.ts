@@ -16,10 +16,17 @@ export { newSecrets } from './secrets';
 export { pickServerPorts, serverEnv, type ServerEnv, serverProcesses } from './servers';
 export { natsConfiguration } from './servers/nats';
 export { POSTGRES_USER } from './servers/postgres';
-export { requirePrograms, type ServerName, SERVERS } from './servers/programs';
+export {
+  findPostgresTool,
+  postgresVersionOf,
+  requirePrograms,
+  type ServerName,
+  SERVERS,
+} from './servers/programs';
 export { redisConfiguration } from './servers/redis';
 export { install } from './setup/install';
 export { neededInstallation } from './setup/installation';
+export { runningServers, withServersAlone } from './supervisor/borrow-servers';
 export { type Launch, launchStack, type OwnSupervisor } from './supervisor/launch';
 export { DEFAULT_PORT, type StackOptions } from './supervisor/options';
 export { stackStatus, type StackStatus } from './supervisor/status';

@@ -1,5 +1,6 @@
-export { ConfigError, readConfig, type Settings, urlSetting, wholeNumberSetting } from './config';
+export { ConfigError, databaseAt, readConfig, type Settings, urlSetting, wholeNumberSetting } from './config';
 export { Database, type Sql, type Transaction } from './database/database';
+export { migrationNames, openDatabaseNow } from './database/open-database';
 export { conditions, toPage, uuidRange } from './database/paging';
 export { OnEvents } from './events/event-handlers';
 export { type NewEvent, Outbox } from './events/outbox';
@@ -12,7 +13,20 @@ export { formatMetrics, Metrics, METRICS_CONTENT_TYPE, type Sample } from './met
 export { Handles, type RequestContext } from './operations/handles';
 export { Idempotency } from './operations/idempotency';
 export { SETTINGS } from './platform.module';
+export {
+  counterAfter,
+  fenceWantedRuns,
+  firstFenceAfter,
+  type FoundMerge,
+  type Restoration,
+} from './restoration';
+export {
+  BOOKKEEPING_DAYS,
+  RETENTION_INTERVAL_MS,
+  type RetentionSettings,
+  retentionSettings,
+} from './retention';
 export { cutNear, type Phrase, phrasesIn, snippetOf, toTsquery, wordsIn } from './search/words';
 export { keySettings, KeySource } from './secrets/key-source';
-export type { Sealed } from './secrets/keyring';
+export { Keyring, parseKeys, type Sealed } from './secrets/keyring';
 export { type Launch, type RunningService, type ServiceDefinition, startService } from './start-service';

@@ -6,12 +6,14 @@ import { NestFactory } from '@nestjs/core';
 import type { MicroserviceOptions } from '@nestjs/microservices';
 import type { z } from 'zod';
 import { readConfig, type ServiceConfig } from './config';
+import type { Transaction } from './database/database';
 import { type Migration, openDatabase } from './database/open-database';
 import { Health, serveHealth } from './health';
 import { createLog, nestLogger } from './log';
 import { Metrics } from './metrics/metrics';
 import { OperationServer } from './operations/operation-server';
 import { PlatformModule } from './platform.module';
+import type { Restoration } from './restoration';
 import { ServiceIdentity } from './service-identity';
 
 export interface Launch<Shape extends z.ZodRawShape> {
@@ -29,6 +31,8 @@ export interface ServiceDefinition<Shape extends z.ZodRawShape = z.ZodRawShape> 
   settings: Shape;
   /** A rest after each batch of events. A service that no task waits for then commits less often under load. */
   eventSpacingMs?: number;
+  /** Makes its database, just filled from a backup and migrated, safe to start on. */
+  afterRestore?(tx: Transaction, restoration: Restoration): Promise<void>;
   /** Makes and starts the Nest application. Default: one that answers on NATS alone. */
   launch?(launch: Launch<Shape>): Promise<INestApplicationContext>;
 }

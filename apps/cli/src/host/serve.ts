@@ -1,4 +1,4 @@
-import { didYouMean, type ServiceName, SERVICES } from '@muster/contracts';
+import { didYouMean, SERVICES } from '@muster/contracts';
 import {
   ConfigError,
   readConfig,
@@ -9,16 +9,9 @@ import {
 import { flushTraces, startTracing } from '@muster/tracing';
 import { CliError, EXIT } from '../support/exit';
 import { reportError } from '../support/report-error';
+import { loadService } from './services';
 
 const SHUTDOWN_LIMIT_MS = 8000;
-
-const LOADERS: Record<ServiceName, () => Promise<ServiceDefinition>> = {
-  gateway: async () => (await import('@muster/gateway')).gateway,
-  coordinator: async () => (await import('@muster/coordinator')).coordinator,
-  dispatcher: async () => (await import('@muster/dispatcher')).dispatcher,
-  scheduler: async () => (await import('@muster/scheduler')).scheduler,
-  history: async () => (await import('@muster/history')).history,
-};
 
 function checkConfiguration(definitions: ServiceDefinition[], env: NodeJS.ProcessEnv): void {
   const complaints = definitions.flatMap(({ name, settings }) => {
@@ -50,7 +43,7 @@ export async function serve(name: string): Promise<void> {
     const advice = didYouMean(name, SERVICES) || ` Choose from ${SERVICES.join(', ')} and all.`;
     throw new CliError(`There is no service "${name}".${advice}`, EXIT.badInput);
   }
-  const definitions = await Promise.all(names.map((service) => LOADERS[service]()));
+  const definitions = await Promise.all(names.map(loadService));
   // Five services cannot share one health port; the gateway's /readyz speaks for them all.
   const env = name === 'all' ? { ...process.env, MUSTER_HEALTH_PORT: undefined } : process.env;
   checkConfiguration(definitions, env);
@@ -64,6 +57,7 @@ export async function serve(name: string): Promise<void> {
     );
   } catch (error) {
     // The services that did start would keep the process alive.
-    process.exit(reportError(error, { json: false }));
+    const failure = error instanceof ConfigError ? new CliError(error.message, EXIT.badInput) : error;
+    process.exit(reportError(failure, { json: false }));
   }
 }

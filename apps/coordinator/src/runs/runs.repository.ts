@@ -37,7 +37,7 @@ export class RunsRepository {
        ), inserted AS (
          INSERT INTO runs (id, project_id, kind, title, request, agent, agent_id, labels, plan_id, task_id, requirements,
                            queue_key, priority, continues, is_held, takes_slot, keeps_slot, preferred_runner_id,
-                           session_id, run_number, resumed_from, parent_run_id, step_count, urgency, is_agent_stopped)
+                           session_id, run_number, resumed_from, parent_run_id, step_count, urgency, is_agent_stopped, fence)
          SELECT id, request->>'projectId', request->'work'->>'kind', title, request, agent, request->'work'->>'agentId',
                 request->'labels', (owner->>'planId')::uuid, (owner->>'taskId')::uuid, requirements, "queueKey",
                 (request->'priority')::integer, continues,
@@ -47,7 +47,7 @@ export class RunsRepository {
                 coalesce((lineage->>'sessionId')::uuid, id), coalesce((lineage->'runNumber')::integer, 1),
                 (lineage->>'resumedFrom')::uuid, (lineage->>'parentRunId')::uuid, coalesce((lineage->'stepCount')::integer, 0),
                 CASE request->>'urgency' WHEN 'critical' THEN 2 WHEN 'urgent' THEN 1 ELSE 0 END,
-                coalesce((agent->'stopped')::boolean, false)
+                coalesce((agent->'stopped')::boolean, false), coalesce((request->'fenceFloor')::integer, 0)
          FROM wanted ON CONFLICT (id) DO NOTHING
        ), handed_over AS (
          UPDATE runs SET slot_kept_until = NULL WHERE id = ANY ($2) AND slot_kept_until IS NOT NULL

@@ -54,6 +54,8 @@ export function advance(progress: Progress, event: TaskEvent, world: Surrounding
     }
     case 'covered-by-checkpoint':
       return progress.status === 'completed' ? only({ ...progress, verified: true }) : unchanged;
+    case 'found-merged':
+      return progress.status === 'completed' ? unchanged : adoptMerge(progress, event, world);
     case 'approval-answered':
       return followAnswer(progress, event, world);
     case 'discussion-moved':
@@ -110,6 +112,23 @@ function followRun(progress: Progress, event: EventOf<'run-moved'>, world: Surro
     startedAt: progress.startedAt ?? world.now,
     ...(taker && { claimedBy: taker, claimedAt: progress.claimedAt ?? world.now }),
   });
+}
+
+/** A commit lands only once it has passed the task's checks. */
+function adoptMerge(
+  progress: Progress,
+  { commit, onto }: EventOf<'found-merged'>,
+  world: Surroundings,
+): Step {
+  const summary = `It landed as ${commit} after the backup that was restored. The record of its work is lost.`;
+  const merged: Progress = {
+    ...progress,
+    attempts: Math.max(1, progress.attempts),
+    startedAt: progress.startedAt ?? world.now,
+    verified: world.rules.stages.includes('verify'),
+    result: { summary, commit, baseCommit: onto },
+  };
+  return finish(merged, 'completed', world);
 }
 
 function cancel(progress: Progress, world: Surroundings): Step {

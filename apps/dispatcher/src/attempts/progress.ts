@@ -166,6 +166,8 @@ export type TaskEvent =
   | { type: 'timer-fired'; timerId: string }
   | { type: 'turn-granted' }
   | { type: 'dependency-stopped'; key: string; status: 'failed' | 'cancelled' }
+  /** After a restore: the branch has its work already. */
+  | { type: 'found-merged'; commit: string; onto: string }
   | { type: 'covered-by-checkpoint' };
 
 export type EventOf<Type extends TaskEvent['type']> = Extract<TaskEvent, { type: Type }>;

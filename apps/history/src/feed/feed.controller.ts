@@ -41,11 +41,12 @@ export class FeedController {
 
   @Handles(operations.listEvents)
   async list({ cursor, limit, ...query }: Input<'listEvents'>): Promise<Page<FeedEvent>> {
-    const before = cursor === undefined ? (await this.feed.lastSeq()) + 1 : Number(cursor);
+    // The numbers have gaps where old events were trimmed, and where a restore made them jump.
+    const before = (await this.feed.lastSeq(cursor === undefined ? undefined : Number(cursor))) + 1;
     const from = Math.max(1, before - SEARCHED_PER_PAGE);
     const items = await this.feed.readBack(query, from, before, limit);
     const reached = items[limit - 1]?.seq ?? from;
-    return { items, nextCursor: reached > 1 ? String(reached) : null };
+    return { items, nextCursor: (await this.feed.lastSeq(reached)) > 0 ? String(reached) : null };
   }
 
   @Handles(internalOperations.readFeed)

@@ -40,8 +40,11 @@ export class FeedRepository {
     );
   }
 
-  async lastSeq(): Promise<number> {
-    const [row] = await this.database.query<{ last: number | null }>('SELECT max(seq) AS last FROM feed');
+  async lastSeq(before: number = Number.MAX_SAFE_INTEGER): Promise<number> {
+    const [row] = await this.database.query<{ last: number | null }>(
+      'SELECT max(seq) AS last FROM feed WHERE seq < $1',
+      [before],
+    );
     return row?.last ?? 0;
   }
 

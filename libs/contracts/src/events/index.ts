@@ -39,6 +39,8 @@ export const EVENTS = {
   'runner.disconnected': event(runnerChange, 'history'),
 
   'fleet.updated': event(fleetHoldSchema, 'history', 'scheduler'),
+  /** All that happened after `backedUpAt` is undone. A client should read its state anew. */
+  'stack.restored': event(z.object({ backedUpAt: timestampSchema }), 'history'),
   /** New, or with another approver. */
   'approval.requested': event(approvalSchema, 'history'),
   'approval.withdrawn': event(approvalSchema, 'history'),
@@ -91,7 +93,7 @@ export type MusterEvent<T extends EventType = EventType> = {
   [Type in T]: EventScope & { id: string; type: Type; at: string; trace?: string; data: EventData<Type> };
 }[T];
 
-/** An event in the feed. Numbers count up by one, in the order in which history committed them. */
+/** An event in the feed. Numbers count up by one, in the order in which history committed them, and jump at a restore. */
 export type FeedEvent = MusterEvent & { seq: number };
 
 export const feedEventSchema = eventScopeSchema.extend({

@@ -20,6 +20,7 @@ import { internalKnowledgeOperations } from './knowledge';
 import { parkedMessageSchema, readinessSchema } from './maintenance';
 import { internalMessageOperations } from './messages';
 import { declareOperations } from './operation';
+import { internalRetentionOperations } from './retention';
 import { runnerProtocol } from './runner-protocol';
 import { internalScheduleOperations } from './schedules';
 import { internalTaskOperations } from './tasks';
@@ -110,7 +111,7 @@ const coreOperations = declareOperations({
   },
 });
 
-/** What only the gateway asks of the other services. */
+/** What only the services ask of one another. */
 export const internalOperations = {
   ...coreOperations,
   ...internalTeamOperations,
@@ -126,6 +127,7 @@ export const internalOperations = {
   ...internalDiscussionOperations,
   ...internalPlannerOperations,
   ...internalFleetOperations,
+  ...internalRetentionOperations,
 };
 
 const platformDeclarations = {

@@ -85,3 +85,12 @@ export async function requirePrograms(home: string): Promise<Programs> {
   const missing = SERVERS.filter((name) => !found[name]);
   throw new StackError(`These servers are not installed: ${missing.join(', ')}. Run "muster setup".`);
 }
+
+/** `pg_dump` or `pg_restore` of a server's own major version. Another's dumps may not load into that server. */
+export async function findPostgresTool(tool: string, version: number): Promise<string> {
+  for (const path of findAll(tool, searchFolders())) if ((await majorVersion(path)) === version) return path;
+  throw new StackError(
+    `The server is PostgreSQL ${version}, and ${tool} of that version is not installed. Install it: ` +
+      `"apt install postgresql-client-${version}" or "brew install postgresql@${version}".`,
+  );
+}

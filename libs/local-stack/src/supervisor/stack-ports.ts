@@ -12,6 +12,11 @@ export type StackPorts = z.infer<typeof stackPortsSchema>;
 
 const portsFile = (home: string): string => join(home, 'ports.json');
 
+/** Those of the stack that runs, or that ran last. */
+export function lastPorts(home: string): StackPorts | undefined {
+  return readJsonFile(portsFile(home), stackPortsSchema);
+}
+
 async function requireFree(wanted: number, host: string): Promise<void> {
   const why = await whyPortIsUnusable(wanted, host);
   if (!why) return;
@@ -29,7 +34,7 @@ export async function chooseStackPorts(
   { port: wanted, host }: StackOptions,
 ): Promise<StackPorts> {
   if (wanted) await requireFree(wanted, LOOPBACK);
-  const last = readJsonFile(portsFile(home), stackPortsSchema);
+  const last = lastPorts(home);
   const picker = new PortPicker();
   const gateway = await picker.pick(...(wanted === undefined ? [last?.gateway, DEFAULT_PORT] : [wanted]));
   if (host) await requireFree(wanted || gateway, host);

@@ -1,10 +1,11 @@
 import { messageOf } from '@muster/contracts';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
-import { DataSource, type MigrationInterface } from 'typeorm';
+import { DataSource, MigrationExecutor, type MigrationInterface } from 'typeorm';
 import { databaseAt } from '../config';
 import type { Log } from '../log';
 import { Database, sqlStateOf } from './database';
+import { NewerDatabaseError } from './newer-database';
 import { PlatformTables } from './platform-tables.migration';
 
 export type Migration = new () => MigrationInterface;
@@ -56,14 +57,21 @@ async function migrate(source: DataSource): Promise<void> {
   const turn = source.createQueryRunner();
   try {
     await turn.query("SELECT pg_advisory_lock(hashtextextended('migrations', 0))");
-    await source.runMigrations({ transaction: 'all' });
+    // On the connection that holds the lock: were that lost, another replica could migrate at the same time.
+    const executor = new MigrationExecutor(source, turn);
+    const known = new Set(source.migrations.map(({ name }) => name));
+    const unknown = (await executor.getExecutedMigrations())
+      .map(({ name }) => name)
+      .filter((name) => !known.has(name));
+    if (unknown.length > 0) throw new NewerDatabaseError(source.driver.database ?? '', unknown);
+    await executor.executePendingMigrations();
     await turn.query('SELECT pg_advisory_unlock_all()');
   } finally {
     await turn.release();
   }
 }
 
-async function connect(options: DatabaseOptions): Promise<DataSource> {
+async function connect(options: Omit<DatabaseOptions, 'log'>): Promise<DataSource> {
   const { url, poolSize, migrations } = options;
   const source = new DataSource({
     type: 'postgres',
@@ -90,6 +98,16 @@ async function connect(options: DatabaseOptions): Promise<DataSource> {
   }
 }
 
+/** The names of the migrations that a database has once this version has opened it. */
+export function migrationNames(migrations: Migration[]): string[] {
+  return [PlatformTables, ...migrations].map((Known) => new Known().name ?? Known.name);
+}
+
+/** Opens and migrates a database, and fails at once if it cannot. */
+export async function openDatabaseNow(url: string, migrations: Migration[]): Promise<Database> {
+  return new Database(await connect({ url, migrations, poolSize: 2 }));
+}
+
 /** Waits for the server however long it takes, creates the database if it is missing, and migrates it. */
 export async function openDatabase(options: DatabaseOptions): Promise<Database> {
   let lastReason = '';
@@ -97,6 +115,7 @@ export async function openDatabase(options: DatabaseOptions): Promise<Database> 
     try {
       return new Database(await connect(options));
     } catch (error) {
+      if (error instanceof NewerDatabaseError) throw error;
       const reason = messageOf(error);
       if (reason !== lastReason) options.log.warn({ reason }, 'Waiting for PostgreSQL');
       lastReason = reason;
