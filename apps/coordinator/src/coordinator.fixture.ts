@@ -61,6 +61,7 @@ export function fakeRunner(slots = 1) {
   };
   return {
     process,
+    offer,
     heartbeat,
     start,
     takeOne: async () => (await start()).lease,

@@ -89,6 +89,7 @@ export function openWorkshop({
         ? workspaces.execute(context, inDirectory)
         : inDirectory(context);
     },
+    keptWorkspaces: () => workspaces.keptKeys,
     releaseWorkspaces: (keys) => workspaces.release(keys),
     close: async () => {
       await Promise.all([workspaces.close(), llm?.then((executor) => executor.close())]);

@@ -16,6 +16,7 @@ import { LeasesService } from '../leases/leases.service';
 import { Matcher } from '../matching/matcher';
 import { RunnerOrders } from '../matching/runner-orders';
 import type { CoordinatorSettings } from '../settings';
+import { ReleasedWorkspaces } from './released-workspaces';
 import { type RunnerName, type RunnerProcess, RunnersRepository } from './runners.repository';
 
 /** Whoever may list the runners sees their offers. */
@@ -32,6 +33,7 @@ export class RunnersService {
     private readonly leases: LeasesService,
     private readonly matcher: Matcher,
     private readonly orders: RunnerOrders,
+    private readonly released: ReleasedWorkspaces,
     private readonly outbox: Outbox,
     @Inject(SETTINGS) private readonly settings: CoordinatorSettings,
   ) {}
@@ -39,6 +41,7 @@ export class RunnersService {
   heartbeat({
     offer,
     leases,
+    keptWorkspaces = [],
     ...runner
   }: RunnerInput<'heartbeat'>): Promise<{ leaseSeconds: number; orders: Orders }> {
     const leaseSeconds = this.settings.MUSTER_LEASE_SECONDS;
@@ -47,7 +50,9 @@ export class RunnersService {
         await this.matcher.matchAfter(tx, () => this.register(tx, runner, offer));
       }
       const actual = await this.leaseRows.renew(tx, runner.runnerId, leases, leaseSeconds);
-      return { leaseSeconds, orders: ordersFor(leases, actual) };
+      const orders = ordersFor(leases, actual);
+      if (keptWorkspaces.length > 0) orders.releaseWorkspaces = await this.released.among(tx, keptWorkspaces);
+      return { leaseSeconds, orders };
     });
   }
 
@@ -79,6 +84,7 @@ export class RunnersService {
 
   /** Any runner may hold a worktree of the attempt, so all are told. */
   async releaseWorkspaces(tx: Transaction, keys: string[]): Promise<void> {
+    await this.released.add(tx, keys);
     for (const runnerId of await this.repository.listOnlineIds(tx)) {
       this.orders.push(tx, runnerId, { releaseWorkspaces: keys });
     }

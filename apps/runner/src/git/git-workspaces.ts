@@ -52,6 +52,10 @@ export class GitWorkspaces {
     this.unsaved = new UnsavedWork(this.state);
   }
 
+  get keptKeys(): string[] {
+    return this.worktrees.keysKeptSince(Infinity);
+  }
+
   /** For a command or a prompt, `inner` is called with the worktree as its directory. */
   async execute(context: RunContext, inner: Executor): Promise<Outcome> {
     const { work, workspace, session } = context.assignment;
@@ -113,7 +117,7 @@ export class GitWorkspaces {
   async close(): Promise<void> {
     clearInterval(this.timer);
     this.closing.abort();
-    await this.oneRecovery(() => this.release(this.worktrees.keysKeptSince(Infinity)));
+    await this.oneRecovery(() => this.release(this.keptKeys));
     await this.state.finishRemovals();
   }
 

@@ -158,7 +158,14 @@ export class Runner {
   private async beat(timeoutMs: number): Promise<number> {
     const capabilities = await this.workshop.capabilities();
     const offer = { ...this.offer, capabilities, draining: this.current === 'draining' || this.isLeaving };
-    const input = { runnerId: this.id, instanceId: this.instanceId, offer, leases: this.runs.leases };
+    const keptWorkspaces = this.workshop.keptWorkspaces?.();
+    const input = {
+      runnerId: this.id,
+      instanceId: this.instanceId,
+      offer,
+      leases: this.runs.leases,
+      keptWorkspaces,
+    };
     const { freezeOrders } = this;
     const { leaseSeconds, orders } = await this.link.request(runnerProtocol.heartbeat, input, timeoutMs);
     // An order that was pushed meanwhile may be newer than this answer.

@@ -4,7 +4,7 @@ import { spawnMetaSchema } from '../models/agent-tools';
 import { spendVerdictSchema } from '../models/budget';
 import { mailSchema } from '../models/chat-message';
 import { operationRequestSchema, verdictSchema } from '../models/permissions';
-import { slugSchema, uuidSchema } from '../models/common';
+import { slugSchema, textSchema, uuidSchema } from '../models/common';
 import { messageSchema, newMessageSchema } from '../models/conversation';
 import { loginRefusalSchema, loginSchema, loginVerdictSchema, refusalVerdictSchema } from '../models/hold';
 import { CLONE_STATUSES, landingSchema, objectIdSchema } from '../models/repository';
@@ -46,7 +46,13 @@ export const runnerProtocol = declareOperations(
     heartbeat: {
       summary: 'Register the runner, or say that it lives, and renew all its leases.',
       service: 'coordinator',
-      input: z.object({ ...runnerProcess, offer: runnerOfferSchema, leases: z.array(leaseSchema) }),
+      input: z.object({
+        ...runnerProcess,
+        offer: runnerOfferSchema,
+        leases: z.array(leaseSchema),
+        /** The keys of the worktrees that it keeps for a later stage. */
+        keptWorkspaces: z.array(textSchema(200)).max(10_000).optional(),
+      }),
       output: z.object({ leaseSeconds: z.number(), orders: ordersSchema }),
     },
     deregister: {
