@@ -143,10 +143,9 @@ describe('every route', () => {
     await expectAll(beyond, (await newToken(role)).token, 403);
   });
 
-  test('that changes something is beyond a viewer', () => {
-    expect(routes.filter(({ method, role }) => method !== 'GET' && ['viewer', 'any'].includes(role))).toEqual(
-      [],
-    );
+  test('that changes something is beyond a viewer, except for signing itself in', () => {
+    const open = routes.filter(({ method, role }) => method !== 'GET' && ['viewer', 'any'].includes(role));
+    expect(open.map(({ path }) => path)).toEqual(['/api/sign-in-links']);
   });
 
   test("refuses another project's token, even an admin's", async () => {
