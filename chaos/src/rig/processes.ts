@@ -1,12 +1,16 @@
 import { readdirSync, readFileSync, readlinkSync } from 'node:fs';
 
-/** Empty once the process has gone. */
-export function readProc(pid: number, file: string): string {
+/** A process may end while it is being read. */
+function unlessGone<T>(read: () => T, fallback: T): T {
   try {
-    return readFileSync(`/proc/${pid}/${file}`, 'utf8');
+    return read();
   } catch {
-    return '';
+    return fallback;
   }
+}
+
+export function readProc(pid: number, file: string): string {
+  return unlessGone(() => readFileSync(`/proc/${pid}/${file}`, 'utf8'), '');
 }
 
 export function allPids(): number[] {
@@ -26,13 +30,8 @@ export function descendantsOf(roots: number[]): number[] {
 
 /** What each of a process's descriptors leads to, such as `socket:[123]`. */
 export function descriptorsOf(pid: number): string[] {
-  return readdirSync(`/proc/${pid}/fd`).flatMap((name) => {
-    try {
-      return readlinkSync(`/proc/${pid}/fd/${name}`);
-    } catch {
-      return [];
-    }
-  });
+  const names = unlessGone(() => readdirSync(`/proc/${pid}/fd`), []);
+  return names.map((name) => unlessGone(() => readlinkSync(`/proc/${pid}/fd/${name}`), ''));
 }
 
 export function signal(pids: number[], name: NodeJS.Signals): void {

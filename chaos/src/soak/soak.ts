@@ -17,11 +17,10 @@ export interface SoakOptions {
 /** Memory is what is resident and the process's own: mapped files and shared buffers fill up by design. */
 function sampleOf({ name, pids }: Member): Sample {
   const family = name === 'postgres' ? [...pids, ...descendantsOf(pids)] : pids;
-  const descriptors = pids.flatMap(descriptorsOf);
   return {
     megabytes: Math.round(family.reduce((sum, pid) => sum + statusNumber(pid, 'RssAnon'), 0) / 1024),
-    sockets: descriptors.filter((target) => target.startsWith('socket:')).length,
-    descriptors: descriptors.length,
+    sockets: family.flatMap(descriptorsOf).filter((target) => target.startsWith('socket:')).length,
+    descriptors: pids.flatMap(descriptorsOf).length,
   };
 }
 
