@@ -26,11 +26,13 @@ export const everythingFinishes: Rule = ({ history, state }) => {
   ];
 };
 
-/** A fault costs no attempt, unless it takes five runners in a row, or fills the disk on which the run works. */
+/** A fault costs no attempt, unless it takes five runners in a row, or fills a runner's disk, which the run must say. */
 export const noRunFails: Rule = ({ history, state }) =>
   state.runs.flatMap(({ id, kind, fence, failure, finishedAt }) => {
     if (!failure || (failure.reason === 'runner_lost' && fence >= 5)) return [];
-    if (wasDiskFull(history, Date.parse(finishedAt ?? ''), (disk) => disk !== 'servers')) return [];
+    const blamesDisk = /no space left|disk is full/i.test(`${failure.message} ${failure.output}`);
+    if (blamesDisk && wasDiskFull(history, Date.parse(finishedAt ?? ''), (disk) => disk !== 'servers'))
+      return [];
     return `The ${kind} run ${id} ended with ${failure.reason}: ${failure.message}`;
   });
 
@@ -57,7 +59,6 @@ export const noProcessDies: Rule = ({ history }) =>
       ({ member, at }) =>
         !(/^(postgres|nats|redis)/.test(member) && wasDiskFull(history, at, (disk) => disk === 'servers')),
     )
-    .filter(({ member, at }) => !wasDiskFull(history, at, (disk) => disk === member))
     .map(({ cause }) => cause);
 
 export const nothingLeftOver: Rule = ({ state }) => state.leftovers.map((thing) => `${thing} is left over.`);

@@ -219,7 +219,7 @@ test.each([
   const rules = rulesBrokenBy(({ history, runs }) => {
     history.faults.push({ kind: 'fill', target, from: 0, to: 1000 });
     history.deaths.push({ member: 'postgres', at: 500, cause: '' });
-    runs.at(-1).failure = failure('git_failed');
+    runs.at(-1).failure = { reason: 'git_failed', message: 'No space left on device' };
   });
   expect(rules).toEqual(broken);
 });

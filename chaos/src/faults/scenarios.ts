@@ -100,8 +100,8 @@ export const SCENARIOS: Scenario[] = [
   {
     name: 'full-disk',
     layout: {},
-    deck: cards(['fill'], ['servers', 'runner-1'], PAST_A_LEASE),
-    atOnce: [1, 1],
+    deck: cards(['fill'], ['servers', ...RUNNERS], PAST_A_LEASE),
+    atOnce: [1, 2],
   },
   {
     name: 'lost-runners',

@@ -1,6 +1,7 @@
 import { type EntryContent, type Lease, type SpooledEntry, spooledEntrySchema } from '@muster/contracts';
 import * as fs from 'node:fs';
 import { dirname, join } from 'node:path';
+import { Overflow } from './overflow';
 
 /** Fits in a NATS message of the default 1 MiB, and holds two of the largest entries: 64 Ki escaped characters. */
 const BATCH_BYTES = 900 * 1024;
@@ -31,6 +32,8 @@ function parseLine(line: string): SpooledEntry | undefined {
  */
 export class SpoolFile {
   private readonly path: string;
+  /** Comes after all that is in the file. */
+  private readonly overflow = new Overflow();
   private descriptor?: number;
   private size = 0;
   private acknowledged = 0;
@@ -58,22 +61,24 @@ export class SpoolFile {
   }
 
   get unsentBytes(): number {
+    return this.unsentInFile + this.overflow.bytes;
+  }
+
+  private get unsentInFile(): number {
     return this.size - this.acknowledged;
   }
 
   /** Gives the number of bytes written. `isPiece` allows joining it to the entry before. */
   append(content: EntryContent, isPiece: boolean): number {
-    if (this.descriptor === undefined) {
-      fs.mkdirSync(dirname(this.path), { recursive: true });
-      this.descriptor = fs.openSync(this.path, 'w+', 0o600);
-    }
     const before = isPiece && this.joinable?.type === content.type ? this.joinable.bytes : Infinity;
     const joins = before + content.text.length <= JOINED_BYTES;
     const index = joins ? this.index : this.index + 1;
-    const line = Buffer.from(`${JSON.stringify({ ...content, index, at: new Date().toISOString() })}\n`);
-    // Writing at a position lets the next line overwrite one that a full disk cut short.
-    if (fs.writeSync(this.descriptor, line, 0, line.length, this.size) < line.length) {
-      throw new Error('The disk is full.');
+    const entry = { ...content, index, at: new Date().toISOString() };
+    const line = Buffer.from(`${JSON.stringify(entry)}\n`);
+    if (this.overflow.bytes > 0 || !this.write(line)) {
+      this.overflow.add({ ...entry, index: ++this.index }, line.length);
+      this.joinable = undefined;
+      return line.length;
     }
     this.size += line.length;
     this.index = index;
@@ -83,8 +88,9 @@ export class SpoolFile {
 
   /** The oldest entries that are not acknowledged. */
   nextBatch(): Batch {
-    if (this.descriptor === undefined) return { entries: [], bytes: 0 };
-    const buffer = Buffer.alloc(Math.min(this.unsentBytes, BATCH_BYTES));
+    if (this.descriptor === undefined || this.unsentInFile === 0)
+      return this.overflow.oldest(BATCH_ENTRIES, BATCH_BYTES);
+    const buffer = Buffer.alloc(Math.min(this.unsentInFile, BATCH_BYTES));
     fs.readSync(this.descriptor, buffer, 0, buffer.length, this.acknowledged);
 
     const entries: SpooledEntry[] = [];
@@ -102,16 +108,17 @@ export class SpoolFile {
       }
     }
     // The last entry may have more pieces past the end of the buffer.
-    if (buffer.length < this.unsentBytes && entries.length > 1) {
+    if (buffer.length < this.unsentInFile && entries.length > 1) {
       return { entries: entries.slice(0, -1), bytes: lastEntryAt };
     }
     this.joinable = undefined;
     return { entries, bytes: buffer.length };
   }
 
-  acknowledge({ bytes }: Batch): void {
+  acknowledge({ entries, bytes }: Batch): void {
+    if (this.unsentInFile === 0) return this.overflow.drop(entries.length);
     this.acknowledged += bytes;
-    if (this.unsentBytes > 0 || this.descriptor === undefined) return;
+    if (this.unsentInFile > 0 || this.descriptor === undefined) return;
     fs.ftruncateSync(this.descriptor);
     this.size = this.acknowledged = 0;
   }
@@ -121,6 +128,20 @@ export class SpoolFile {
     if (this.descriptor === undefined) return;
     fs.closeSync(this.descriptor);
     this.descriptor = undefined;
-    if (this.unsentBytes === 0) fs.rmSync(this.path, { force: true });
+    if (this.unsentInFile === 0) fs.rmSync(this.path, { force: true });
+  }
+
+  /** Gives whether the disk took the whole line. */
+  private write(line: Buffer): boolean {
+    try {
+      if (this.descriptor === undefined) {
+        fs.mkdirSync(dirname(this.path), { recursive: true });
+        this.descriptor = fs.openSync(this.path, 'w+', 0o600);
+      }
+      // Writing at a position lets the next line overwrite one that a full disk cut short.
+      return fs.writeSync(this.descriptor, line, 0, line.length, this.size) === line.length;
+    } catch {
+      return false;
+    }
   }
 }

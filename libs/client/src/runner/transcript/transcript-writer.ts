@@ -4,7 +4,6 @@ import {
   type EntryType,
   headOf,
   LIMITS,
-  messageOf,
   parseInput,
   storableText,
   usageSchema,
@@ -36,7 +35,6 @@ export class TranscriptWriter {
   private readonly held = new Map<EntryType, string>();
   private bytes = 0;
   private tail?: { entries: EntryContent[]; length: number };
-  private diskError?: string;
   private isClosed = false;
 
   constructor(
@@ -63,10 +61,6 @@ export class TranscriptWriter {
     this.releaseHeld();
     this.isClosed = true;
     for (const entry of this.tail?.entries ?? []) this.append(entry);
-    if (this.diskError) {
-      const text = `Part of this transcript is missing: the runner could not write it (${this.diskError}).`;
-      this.append({ type: 'note', text });
-    }
     return this.spool.close();
   }
 
@@ -121,10 +115,6 @@ export class TranscriptWriter {
   }
 
   private append(entry: EntryContent): void {
-    try {
-      this.bytes += this.spool.append(entry, isPiece(entry));
-    } catch (error) {
-      this.diskError = messageOf(error); // The work is worth more than its record, so the run goes on.
-    }
+    this.bytes += this.spool.append(entry, isPiece(entry));
   }
 }
