@@ -1,4 +1,4 @@
-import { internalOperations, operations, runnerProtocol } from '@muster/contracts';
+import { internalOperations, LIMITS, operations, runnerProtocol } from '@muster/contracts';
 import { eventually } from '@muster/testing';
 import { randomUUID } from 'node:crypto';
 import {
@@ -14,6 +14,27 @@ import {
   reapWithLeaseEnding,
   wanted,
 } from './coordinator.fixture';
+
+test("a full queue refuses a new run, but takes a task's, and has room again once one has left it", async () => {
+  const limit = jest.replaceProperty(LIMITS, 'pendingRunsPerProject', 2);
+  try {
+    const [first] = [await createRun(), await createRun()];
+    const refusal = {
+      code: 'invalid_state',
+      message: expect.stringContaining('2 runs that wait for a runner'),
+    };
+    await expect(createRun()).rejects.toMatchObject(refusal);
+
+    const ofTask = randomUUID();
+    await publish('run.wanted', wanted(ofTask, { planId: randomUUID(), taskId: randomUUID() }));
+    await eventually(() => getRun(ofTask));
+    await ask(operations.cancelRun, { projectId, runId: first.id });
+    await createRun();
+    await expect(createRun()).rejects.toMatchObject(refusal);
+  } finally {
+    limit.restore();
+  }
+});
 
 test('runs start by priority, and then in the order in which they came', async () => {
   const ids = [];

@@ -4,6 +4,7 @@ import type { MicroserviceOptions } from '@nestjs/microservices';
 import { FastifyAdapter, type NestFastifyApplication } from '@nestjs/platform-fastify';
 import type { FastifyReply } from 'fastify';
 import { GatewayModule, features } from './gateway.module';
+import { limitConnections } from './http/connection-limit';
 import { alsoListenOn, offerTls } from './http/listening';
 import { ProblemFilter, sendProblem } from './http/problems';
 import { GatewayTables } from './migrations/gateway-tables';
@@ -40,6 +41,8 @@ async function launch({
     await app.init();
     await app.startAllMicroservices();
     const server = app.getHttpServer();
+    // First, so that with TLS its refusal is sent inside the session.
+    limitConnections(server, config.own.MUSTER_MAX_CONNECTIONS);
     if (certFile && keyFile) offerTls(server, certFile, keyFile);
     await app.listen(MUSTER_PORT, config.common.MUSTER_HOST);
     if (MUSTER_SECOND_HOST) await alsoListenOn(server, MUSTER_SECOND_HOST);

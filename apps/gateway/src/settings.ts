@@ -15,6 +15,7 @@ export const gatewaySettings = {
   AUTH_ENABLED: z.stringbool('Must be true or false.').default(true),
   MUSTER_REQUESTS_PER_MINUTE: wholeNumberSetting(1, 1e9).default(120_000),
   MUSTER_FAILED_SIGN_INS_PER_MINUTE: wholeNumberSetting(1, 1e9).default(100),
+  MUSTER_MAX_CONNECTIONS: wholeNumberSetting(1, 1e6).default(10_000),
   MUSTER_AUDIT_DAYS: wholeNumberSetting(1, 36_500).default(365),
   MUSTER_TRUSTED_PROXIES: z
     .string()

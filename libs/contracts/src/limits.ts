@@ -10,6 +10,10 @@ export const LIMITS = {
   /** The plan's `defaults`, `setup` and `copy`, counted once for each task, since each gets a copy. */
   planInheritedBytes: 32 * MIB,
   planAgents: 200,
+  /** In all of a project's unfinished plans. A new plan that would take it past this is refused. */
+  unfinishedTasksPerProject: 100_000,
+  /** Runs that wait for a runner and belong to no task. With this many, a request for another is refused. */
+  pendingRunsPerProject: 10_000,
   /** Bodies of all routes but the one that takes a plan. */
   bodyBytes: 2 * MIB,
   nesting: 32,
@@ -44,6 +48,11 @@ export const LIMITS = {
   mcpServersPerProject: 100,
   filesPerResult: 1000,
   transcriptEntry: 64 * KIB,
+  /** With more of its output than this not yet in history, a run's writers are held back. */
+  unsentBytesPerRun: 32 * MIB,
   /** Past this, a run goes on but only the tail of its output is kept. */
   transcriptBytesPerRun: 256 * MIB,
 } as const;
+
+/** What one gateway holds open at once. Each also counts against its `MUSTER_MAX_CONNECTIONS`. */
+export const CONNECTION_LIMITS = { runners: 5000, eventStreams: 1000, a2aRequests: 1000 } as const;

@@ -51,6 +51,7 @@ export class DraftsService {
         const { name, tasks } = earlier?.draft.plan ?? {};
         const agents = await this.catalogue.listAgents(tx, projectId);
         const work = planningWork(brief, agents, edited ?? (tasks && JSON.stringify({ name, tasks })));
+        await this.lifecycle.requireRoom(tx, projectId);
         await this.lifecycle.enqueue(tx, [
           orderInProject(id, work, brief, await this.projects.get(projectId, tx)),
         ]);

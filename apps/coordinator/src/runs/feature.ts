@@ -1,4 +1,6 @@
 import type { Feature } from '@muster/platform';
+import { QueueDepth } from './queue-depth.migration';
+import { QueueDepthRepository } from './queue-depth.repository';
 import { RunLifecycle } from './run-lifecycle';
 import { RunsController } from './runs.controller';
 import { RunsRepository } from './runs.repository';
@@ -6,5 +8,6 @@ import { RunsService } from './runs.service';
 
 export const runsFeature: Feature = {
   controllers: [RunsController],
-  providers: [RunLifecycle, RunsRepository, RunsService],
+  migrations: [QueueDepth],
+  providers: [QueueDepthRepository, RunLifecycle, RunsRepository, RunsService],
 };

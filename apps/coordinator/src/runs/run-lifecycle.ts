@@ -1,4 +1,4 @@
-import { type Agent, headOf, questionOf, type Work } from '@muster/contracts';
+import { type Agent, headOf, LIMITS, MusterError, questionOf, type Work } from '@muster/contracts';
 import { type NewEvent, Outbox, type Transaction } from '@muster/platform';
 import { currentTrace } from '@muster/tracing';
 import { Injectable } from '@nestjs/common';
@@ -9,6 +9,7 @@ import { withReadingTools } from '../judges/built-in-judges';
 import { JudgesService } from '../judges/judges.service';
 import { requirementsOf } from '../matching/demands';
 import { RunnerOrders } from '../matching/runner-orders';
+import { QueueDepthRepository } from './queue-depth.repository';
 import { type Ending, runEvent, type RunOrder, type StoredRun } from './run-row';
 import { type NewRun, RunsRepository } from './runs.repository';
 
@@ -67,12 +68,22 @@ export class RunLifecycle {
 
   constructor(
     private readonly repository: RunsRepository,
+    private readonly depth: QueueDepthRepository,
     private readonly agents: AgentsService,
     private readonly budgets: BudgetsRepository,
     private readonly judges: JudgesService,
     private readonly orders: RunnerOrders,
     private readonly outbox: Outbox,
   ) {}
+
+  /** For a run that a caller asks for. What follows from work that was accepted is never refused. */
+  async requireRoom(tx: Transaction, projectId: string): Promise<void> {
+    if ((await this.depth.countPending(tx, projectId)) < LIMITS.pendingRunsPerProject) return;
+    throw new MusterError(
+      'invalid_state',
+      `The project "${projectId}" has ${LIMITS.pendingRunsPerProject} runs that wait for a runner, which is the most. Add a runner, cancel some of them or try later.`,
+    );
+  }
 
   /** `listener` hears of agent runs that end, in the transaction that ends them. */
   onAgentRunsFinished(listener: FinishListener): void {

@@ -65,6 +65,7 @@ export class RunsService {
           const message = await this.agents.describeUnknown(tx, projectId, agent);
           throw MusterError.fromFaults([{ path: 'agent', message }]);
         }
+        await this.lifecycle.requireRoom(tx, projectId);
         await this.lifecycle.enqueue(tx, [request]);
       });
       return this.get({ projectId, runId: request.id }, tx);

@@ -25,6 +25,7 @@ export class SessionsService {
     return this.idempotency.once(request, input, async (tx) => {
       await this.matcher.matchAfter(tx, async () => {
         const latest = await this.findResumable(tx, projectId, runId);
+        await this.lifecycle.requireRoom(tx, projectId);
         await this.lifecycle.enqueue(tx, [resumingRun(id, latest, prompt, timeout)]);
       });
       return this.runs.get({ projectId, runId: id }, tx);

@@ -4,9 +4,10 @@ import { BudgetPausesController } from './budget-pauses.controller';
 import { PlansController } from './plans.controller';
 import { PlansRepository } from './plans.repository';
 import { PlansService } from './plans.service';
+import { UnfinishedPlans } from './unfinished-plans.migration';
 
 export const plansFeature: Feature = {
   controllers: [BudgetPausesController, PlansController],
   providers: [PlansRepository, PlansService],
-  migrations: [BudgetPause],
+  migrations: [BudgetPause, UnfinishedPlans],
 };

@@ -64,6 +64,17 @@ export class PlansRepository {
     return toPage(rows, limit, ({ seq, ...summary }) => summary);
   }
 
+  /** The pool has a limit of its own. */
+  async countUnfinishedTasks(sql: Sql, projectId: string): Promise<number> {
+    const [row] = await sql.query<{ count: number }>(
+      `SELECT count(*) FROM plans JOIN tasks ON plan_id = plans.id
+       WHERE plans.project_id = $1 AND finished_at IS NULL AND NOT is_pool AND kind = 'task'
+         AND tasks.status IN ('blocked', 'available', 'claimed', 'in-progress')`,
+      [projectId],
+    );
+    return row?.count ?? 0;
+  }
+
   /** The statuses that the plan's tasks have, at one index probe for each. */
   async taskStatuses(tx: Transaction, planId: string): Promise<Set<TaskStatus>> {
     const rows = await tx.query<{ status: TaskStatus }>(

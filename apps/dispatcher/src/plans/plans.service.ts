@@ -1,6 +1,7 @@
 import {
   type Input,
   isFinished,
+  LIMITS,
   MusterError,
   type Page,
   type Plan,
@@ -50,7 +51,10 @@ export class PlansService {
 
   async start(input: { projectId: string; plan: PlanFile }, request: RequestContext): Promise<Plan> {
     const { projectId } = input;
-    const planId = await this.idempotency.once(request, input, (tx) => this.begin(tx, input));
+    const planId = await this.idempotency.once(request, input, async (tx) => {
+      await this.requireRoom(tx, projectId, input.plan);
+      return this.begin(tx, input);
+    });
     return this.get({ projectId, planId });
   }
 
@@ -129,6 +133,15 @@ export class PlansService {
         [plan.id],
       );
     });
+  }
+
+  private async requireRoom(sql: Sql, projectId: string, { tasks }: PlanFile): Promise<void> {
+    const unfinished = await this.plans.countUnfinishedTasks(sql, projectId);
+    if (unfinished + tasks.length <= LIMITS.unfinishedTasksPerProject) return;
+    throw new MusterError(
+      'invalid_state',
+      `The plans of the project "${projectId}" may hold ${LIMITS.unfinishedTasksPerProject} unfinished tasks, and hold ${unfinished}, so there is no room for ${tasks.length} more. Cancel a plan or try later.`,
+    );
   }
 
   private async change(

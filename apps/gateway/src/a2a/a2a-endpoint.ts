@@ -1,5 +1,12 @@
 import { Bus, request } from '@muster/bus';
-import { type Agent, hasErrorCode, LIMITS, MusterError, operations } from '@muster/contracts';
+import {
+  CONNECTION_LIMITS,
+  type Agent,
+  hasErrorCode,
+  LIMITS,
+  MusterError,
+  operations,
+} from '@muster/contracts';
 import { Log, SETTINGS } from '@muster/platform';
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { HttpAdapterHost } from '@nestjs/core';
@@ -17,7 +24,6 @@ import { cardOf, legacyCardOf } from './agent-card';
 import type { Visit } from './visit';
 
 const PATH = '/a2a/:projectId/:agentId';
-const MOST_OPEN_REQUESTS = 1000;
 
 /** The methods that change something, in A2A 1.0 and 0.3, with their names in the audit log. */
 const CHANGES = new Map<unknown, string>([
@@ -78,10 +84,10 @@ export class A2aEndpoint implements OnModuleInit, OnModuleDestroy {
   }
 
   private async answer(httpRequest: AgentRequest, reply: FastifyReply): Promise<void> {
-    if (this.open.size >= MOST_OPEN_REQUESTS)
+    if (this.open.size >= CONNECTION_LIMITS.a2aRequests)
       throw new MusterError(
         'unavailable',
-        `A gateway serves at most ${MOST_OPEN_REQUESTS} A2A requests at once.`,
+        `A gateway serves at most ${CONNECTION_LIMITS.a2aRequests} A2A requests at once.`,
       );
     const audit = await this.admitChange(httpRequest);
     try {

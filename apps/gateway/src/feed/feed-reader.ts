@@ -1,6 +1,7 @@
 import { Bus, request } from '@muster/bus';
 import {
   type Caller,
+  CONNECTION_LIMITS,
   type FeedEvent,
   type FeedQuery,
   feedQuerySchema,
@@ -18,7 +19,6 @@ import { LiveTokens } from '../tokens/live-tokens';
 import { type AccessRule, requireProject } from '../tokens/rules';
 import { Bell } from './bell';
 
-const MAX_READERS = 1000;
 const SLOW_READER_MS = 10_000;
 const KEEP_ALIVE_MS = 15_000;
 /** In case the word that the feed has grown is lost. */
@@ -65,8 +65,11 @@ export class FeedReader implements OnModuleInit, OnModuleDestroy {
   async positionFor(caller: Caller, rawQuery: unknown): Promise<FeedPosition> {
     const query = parseInput(feedQuerySchema, rawQuery);
     if (query.projectId !== undefined) requireProject(caller, query.projectId);
-    if (this.readers.size >= MAX_READERS) {
-      throw new MusterError('unavailable', `A gateway serves at most ${MAX_READERS} event streams at once.`);
+    if (this.readers.size >= CONNECTION_LIMITS.eventStreams) {
+      throw new MusterError(
+        'unavailable',
+        `A gateway serves at most ${CONNECTION_LIMITS.eventStreams} event streams at once.`,
+      );
     }
     return {
       ...query,

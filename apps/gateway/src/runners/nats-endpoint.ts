@@ -1,5 +1,5 @@
 import { Bus } from '@muster/bus';
-import { MusterError, NATS_PATH } from '@muster/contracts';
+import { CONNECTION_LIMITS, MusterError, NATS_PATH } from '@muster/contracts';
 import { SETTINGS } from '@muster/platform';
 import { Inject, Injectable, type OnModuleDestroy, type OnModuleInit } from '@nestjs/common';
 import { WebSocketServer } from 'ws';
@@ -9,7 +9,6 @@ import { Access } from '../tokens/access';
 import { RateLimit } from '../tokens/rate-limit';
 import { RunnerConnection } from './runner-connection';
 
-const MOST_RUNNERS = 5000;
 /** A client sends all that it has gathered in one frame. */
 const LARGEST_FRAME_BYTES = 64 * 1024 * 1024;
 
@@ -54,8 +53,11 @@ export class NatsEndpoint implements OnModuleInit, OnModuleDestroy {
     });
     if (!this.bus.isConnected)
       throw new MusterError('unavailable', 'NATS is not reachable. Try again shortly.');
-    if (this.sockets.clients.size >= MOST_RUNNERS)
-      throw new MusterError('unavailable', `A gateway serves at most ${MOST_RUNNERS} runners at once.`);
+    if (this.sockets.clients.size >= CONNECTION_LIMITS.runners)
+      throw new MusterError(
+        'unavailable',
+        `A gateway serves at most ${CONNECTION_LIMITS.runners} runners at once.`,
+      );
     this.sockets.handleUpgrade(request, socket, head, (client) => {
       client.on(
         'close',

@@ -52,6 +52,7 @@ export class HttpRunsService {
       turn.type === 'start_session' ? await this.starting(request, turn) : await this.resuming(request);
     return this.changeQueues(async (tx) => {
       const session = await open(tx);
+      await this.lifecycle.requireRoom(tx, session.projectId);
       const id = await this.starts.begin(tx, session, turn);
       return {
         run_id: httpIdOf('run', id),

@@ -1,10 +1,8 @@
-import { type EntryContent, hasErrorCode, messageOf, type SpooledEntry } from '@muster/contracts';
+import { type EntryContent, hasErrorCode, LIMITS, messageOf, type SpooledEntry } from '@muster/contracts';
 import { sleep } from '../../http';
 import type { RunnerLog } from '../log';
 import type { SpoolFile, SpoolOwner } from './spool-file';
 
-/** With more than this unsent, writers are held back. */
-export const FULL_BYTES = 32 * 1024 * 1024;
 /** A trickle of output is gathered for this long, so that it costs history 20 commits a second at most. */
 const GATHER_MS = 50;
 const TRICKLE_BYTES = 64 * 1024;
@@ -34,7 +32,7 @@ export class Spool {
 
   /** Resolves once the spool is not full, or `releaseWriters` is called. */
   async hasRoom(): Promise<void> {
-    if (this.file.unsentBytes <= FULL_BYTES || this.hasGivenUp) return;
+    if (this.file.unsentBytes <= LIMITS.unsentBytesPerRun || this.hasGivenUp) return;
     if (!this.room) {
       let resolve = (): void => undefined;
       this.room = { promise: new Promise((settle) => (resolve = settle)), resolve };
@@ -65,7 +63,7 @@ export class Spool {
       })
       .then(() => {
         this.sending = undefined;
-        if (this.hasGivenUp || this.file.unsentBytes <= FULL_BYTES) this.releaseWriters();
+        if (this.hasGivenUp || this.file.unsentBytes <= LIMITS.unsentBytesPerRun) this.releaseWriters();
         this.startSending();
       });
   }

@@ -6,7 +6,7 @@ import { appendFileSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { SILENT_LOG } from '../log';
 import { Secrets } from '../secrets';
-import { FULL_BYTES, type SendEntries, Spool } from './spool';
+import { type SendEntries, Spool } from './spool';
 import { SpoolFile } from './spool-file';
 import { TranscriptWriter } from './transcript-writer';
 
@@ -77,7 +77,7 @@ it('holds a writer back while too much is unsent', async () => {
   let recover = () => {};
   const outage = new Promise<void>((resolve) => (recover = resolve));
   const { writer, spool } = setUp({ send: () => outage });
-  writer.write({ type: 'stdout', text: 'x'.repeat(FULL_BYTES + 1) });
+  writer.write({ type: 'stdout', text: 'x'.repeat(LIMITS.unsentBytesPerRun + 1) });
   const room = spool.hasRoom().then(() => 'room');
   expect(await Promise.race([room, new Promise((resolve) => setImmediate(resolve, 'full'))])).toBe('full');
   recover();
