@@ -14,7 +14,7 @@ const RAISE_LOOPBACK_AND_RUN =
   'socket(S, 2, 2, 0) && ioctl(S, 0x8914, $request = pack("a16 s x22", "lo", 1)) or die "loopback: $!"; exec { $ARGV[0] } @ARGV';
 
 /** The words that run a command in a new network namespace that has only loopback. */
-function namespacePrefix(): [string, ...string[]] {
+export function namespacePrefix(): [string, ...string[]] {
   return [
     which.sync('unshare'),
     '--map-root-user',

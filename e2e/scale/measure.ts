@@ -1,0 +1,70 @@
+import { startRunner } from '@muster/client/runner';
+import { Sandbox, startStack } from '@muster/testing';
+import { type Usage, usageOf } from './usage';
+import { print, PROJECT, runPlan, SHAPES } from './workloads';
+
+const SLOTS = 4;
+
+function report(
+  title: string,
+  unit: string,
+  size: number,
+  before: Map<string, Usage>,
+  after: Map<string, Usage>,
+): void {
+  const rows = [...after].map(([name, { cpuMs, peakMb }]) => ({
+    name,
+    spent: cpuMs - (before.get(name)?.cpuMs ?? 0),
+    peakMb,
+  }));
+  const each = (ms: number): string => (ms / size).toFixed(2).padStart(8);
+  console.log(
+    `${title}: ${each(rows.reduce((sum, { spent }) => sum + spent, 0)).trim()} ms of CPU per ${unit}`,
+  );
+  for (const { name, spent, peakMb } of rows)
+    console.log(`  ${name.padEnd(12)}${each(spent)} ms ${String(peakMb).padStart(5)} MiB at most`);
+}
+
+async function measure(kind: string, size: number, sandbox: Sandbox): Promise<void> {
+  // A plan's tasks go to a function, since starting a shell for each would only add a constant.
+  const isPlan = kind !== 'output';
+  const stack = await startStack(sandbox, ['--split', ...(isPlan ? ['--no-runner'] : [])]);
+  const { client, connection } = stack;
+  process.once(
+    'SIGINT',
+    () =>
+      void stack
+        .stop()
+        .then(() => sandbox.remove())
+        .finally(() => process.exit(130)),
+  );
+  try {
+    const executors = { command: () => 'done' };
+    const stateDir = sandbox.folder('runner');
+    const runner = isPlan ? await startRunner({ connection, slots: SLOTS, executors, stateDir }) : undefined;
+    await client.createProject({ id: PROJECT, name: 'Scale' });
+    const processes = [
+      ...(await stack.status()).processes,
+      ...(isPlan ? [{ name: 'runner', pid: process.pid }] : []),
+    ];
+    const look = () => new Map(processes.map(({ name, pid }) => [name, usageOf(pid, name === 'postgres')]));
+
+    const [before, startedAt] = [look(), performance.now()];
+    await (isPlan ? runPlan(client, kind, size) : print(client, size));
+    const seconds = ((performance.now() - startedAt) / 1000).toFixed(1);
+    report(`${kind}:${size} in ${seconds} s`, isPlan ? 'task' : 'MB', size, before, look());
+    await runner?.stop();
+  } finally {
+    await stack.stop();
+  }
+}
+
+const [kind, size] = process.argv[2].split(':');
+if (![...Object.keys(SHAPES), 'output'].includes(kind) || !(Number(size) >= 1)) {
+  console.error(
+    `Name a case as KIND:SIZE, with a kind out of ${Object.keys(SHAPES).join(', ')} (in tasks) and output (in MB).`,
+  );
+  process.exit(2);
+}
+const sandbox = new Sandbox();
+void measure(kind, Number(size), sandbox).finally(() => sandbox.remove());
