@@ -11,3 +11,7 @@ export { type AgentFacts, musterAgent, performanceOf } from './models/muster-age
 export function loadFleetServer(): Promise<typeof import('./mcp/server')> {
   return import('./mcp/server');
 }
+
+export function loadCheckedServer(): Promise<typeof import('./mcp/checked-server')> {
+  return import('./mcp/checked-server');
+}

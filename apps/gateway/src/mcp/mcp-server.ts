@@ -1,4 +1,4 @@
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import {
   CallToolRequestSchema,
   type CallToolResult,
@@ -16,6 +16,7 @@ import {
   toJsonSchema,
   VERSION,
 } from '@muster/contracts';
+import { loadCheckedServer } from '@muster/fleet';
 import { OpenCall, StillWaiting } from './open-call';
 import type { RunTool, ToolCall } from './run-tool';
 
@@ -48,8 +49,12 @@ async function answer(
 }
 
 /** The tools of an agent's run. */
-export function createRunServer(bus: Bus, caller: RunCaller, tools: RunTool[]): Server {
-  const server = new Server({ name: 'muster', version: VERSION }, { capabilities: { tools: {} } });
+export async function createRunServer(bus: Bus, caller: RunCaller, tools: RunTool[]): Promise<Server> {
+  const { CheckedServer } = await loadCheckedServer();
+  const server: Server = new CheckedServer(
+    { name: 'muster', version: VERSION },
+    { capabilities: { tools: {} } },
+  );
   server.setRequestHandler(ListToolsRequestSchema, () => ({ tools: tools.map(describe) }));
   server.setRequestHandler(CallToolRequestSchema, ({ params }, { signal, sendNotification }) => {
     const { name, arguments: input = {}, _meta: meta = {} } = params;

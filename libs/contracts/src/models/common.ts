@@ -5,6 +5,13 @@ import { LIMITS } from '../limits';
 export const uuidSchema = z.guid('Must be a UUID.');
 export const timestampSchema = z.iso.datetime();
 
+/** A time that a caller gives, turned into UTC. PostgreSQL takes neither the year 0 nor an offset of 16 hours. */
+export const instantSchema = z.iso.datetime({ offset: true }).transform((text, context) => {
+  const inUtc = new Date(text).toISOString();
+  if (/^(0000|[+-])/.test(inUtc)) context.addIssue('Must be in the years 1 to 9999.');
+  return inUtc;
+});
+
 /** A chosen id that is safe in a URL and as a folder name. */
 export const slugSchema = z
   .string()

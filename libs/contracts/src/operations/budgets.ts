@@ -7,7 +7,7 @@ import {
   USAGE_GROUPS,
   usageGroupSchema,
 } from '../models/budget';
-import { pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
+import { instantSchema, pageOf, pageQuery, slugSchema, uuidSchema } from '../models/common';
 import { declareOperations } from './operation';
 
 const reading = { service: 'coordinator', method: 'GET', role: 'viewer', narrowedBy: 'projectId' } as const;
@@ -44,7 +44,7 @@ export const budgetOperations = declareOperations({
     path: '/api/trends',
     input: z.strictObject({
       projectId: slugSchema.optional(),
-      since: z.iso.datetime({ offset: true }).describe('The start of the first period.'),
+      since: instantSchema.describe('The start of the first period.'),
       period: z.enum(['hour', 'day']),
       periods: z.coerce.number<number>().int().min(1).max(100),
     }),
@@ -69,7 +69,7 @@ export const budgetOperations = declareOperations({
       planId: uuidSchema.optional(),
       taskId: uuidSchema.optional(),
       by: z.enum(USAGE_GROUPS).default('agent'),
-      since: z.iso.datetime({ offset: true }).optional(),
+      since: instantSchema.optional(),
     }),
     output: pageOf(usageGroupSchema),
   },

@@ -1,4 +1,4 @@
-import { Server } from '@modelcontextprotocol/sdk/server/index.js';
+import type { Server } from '@modelcontextprotocol/sdk/server/index.js';
 import type { RequestHandlerExtra } from '@modelcontextprotocol/sdk/shared/protocol.js';
 import {
   CallToolRequestSchema,
@@ -24,6 +24,7 @@ import {
   VERSION,
 } from '@muster/contracts';
 import { failureOf } from '../errors';
+import { CheckedServer } from './checked-server';
 import { describeTool } from './describe-tool';
 import type { FleetHost } from './host';
 import { FLEET_RESOURCES, isTemplate, readResource } from './resources';
@@ -132,7 +133,7 @@ function serveSubscriptions(server: Server, host: FleetHost, watched: FleetHost)
 
 /** The fleet's tools and resources. It keeps nothing between calls but a lasting client's subscriptions. */
 export function createFleetServer(host: FleetHost): Server {
-  const server = new Server(
+  const server: Server = new CheckedServer(
     { name: 'muster', title: 'Muster', version: VERSION },
     {
       capabilities: { tools: {}, resources: host.watchedStack ? { subscribe: true } : {} },
