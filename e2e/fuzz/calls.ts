@@ -12,6 +12,12 @@ interface Parts {
 }
 
 const LONGEST_PARAMETER = 1000;
+/** Routes whose ids are not of the kind that their paths suggest. */
+const SPECIAL_KINDS = [
+  [/^\/agents/, 'blueprints'],
+  [/^\/api\/fleet/, 'fleet'],
+  [/budgets/, 'projects'],
+] as const;
 
 function escaped(value: unknown): string {
   const text = typeof value === 'string' ? value : (JSON.stringify(value) ?? '');
@@ -22,13 +28,13 @@ function escaped(value: unknown): string {
 
 function parameter(route: Route, name: string, world: World): fc.Arbitrary<unknown> {
   const kind = new RegExp(`([\\w-]+)/\\{${name}\\}`).exec(route.path)?.[1] ?? 'entities';
-  const isBlueprint = route.path.startsWith('/agents');
+  const special = SPECIAL_KINDS.find(([pattern]) => pattern.test(route.path))?.[1];
   const known =
     name === 'type'
       ? fc.constant('service')
-      : name === 'id'
-        ? world.idOf('agents')
-        : (world.hints(name) ?? world.idOf(isBlueprint ? 'blueprints' : kind));
+      : special
+        ? world.idOf(special)
+        : (world.hints(name) ?? world.idOf(kind));
   return fromSchema(route.parameters[name], () => known, name);
 }
 
@@ -58,7 +64,10 @@ export function callsTo(route: Route, world: World): Record<'valid' | 'spoilt', 
     body: route.body ? fromSchema(route.body, world.hints, route.name) : fc.constant({}),
   });
   const valid = parts.map((drawn) => toCall(route, drawn));
-  const spoilt = fc.tuple(parts, damage).map(([drawn, spoil]) => toCall(route, spoil(drawn)));
+  const part = fc.constantFrom<keyof Parts>('parameters', ...Array(4).fill(route.body ? 'body' : 'query'));
+  const spoilt = fc
+    .tuple(parts, part, damage)
+    .map(([drawn, name, spoil]) => toCall(route, { ...drawn, ...spoil({ [name]: drawn[name] }) }));
   const senseless = fc.tuple(valid, hostileBody).map(([call, body]) => ({ ...call, body }));
   return {
     valid,

@@ -1,3 +1,4 @@
+import { eventually } from '@muster/testing';
 import { OUTSIDE_HOST, type SealedStack } from './sealed-stack';
 import type { World } from './world';
 
@@ -8,7 +9,7 @@ export async function furnish(stack: SealedStack, world: World, id: string): Pro
   async function call(method: string, path: string, body?: object): Promise<void> {
     const { status, text } = await stack.send({ method, path, body: body && JSON.stringify(body) });
     if (status >= 300 || status === 0) refusals.push(`${method} ${path} gave ${status}: ${text}`);
-    else world.learn({ path }, JSON.parse(text));
+    else world.learn({ path: path.split('?')[0] }, JSON.parse(text));
   }
   const add = (kind: string, body: object): Promise<void> => call('POST', `${project}/${kind}`, body);
 
@@ -44,6 +45,11 @@ export async function furnish(stack: SealedStack, world: World, id: string): Pro
   await call('POST', '/agents', { name: id, description: 'A blueprint.' });
   await call('POST', '/runner/register', { hostname: id, project_dir: '/nowhere', executor_profile: 'a' });
   await call('POST', '/runs', { type: 'start_session', prompt: 'Do it.' });
+  await eventually(async () => {
+    const { text } = await stack.send({ method: 'GET', path: `${project}/approvals` });
+    expect(JSON.parse(text).items).not.toHaveLength(0);
+  });
+  await call('GET', `/api/fleet?projectId=${id}`);
   for (const kind of ['tasks', 'approvals', 'mcp-servers']) await call('GET', `${project}/${kind}`);
   return refusals;
 }

@@ -1,5 +1,6 @@
 import { canIsolateNetwork } from '@muster/testing';
 import fc from 'fast-check';
+import pLimit from 'p-limit';
 import { callsTo } from './calls';
 import { furnish } from './furnish';
 import { allRoutes } from './routes';
@@ -9,7 +10,8 @@ import { World } from './world';
 const SEED = Number(process.env.FUZZ_SEED ?? 1);
 /** In each round, every route gets one valid request and one spoilt one. */
 const ROUNDS = Number(process.env.FUZZ_ROUNDS ?? 2);
-const ROUNDS_IN_A_PROJECT = 4;
+const ROUNDS_IN_A_PROJECT = 2;
+const AT_ONCE = 6;
 
 /** MCP and A2A answer 200, and tell of an internal error in the body. */
 const isFault = ({ status, text }: Answer) =>
@@ -23,47 +25,57 @@ const isFault = ({ status, text }: Answer) =>
       const world = new World();
       const routes = (await allRoutes(stack)).map((route) => ({ route, ...callsTo(route, world) }));
       const faults = new Map<string, string>();
-      const neverAccepted = new Set(routes.map(({ route }) => route.name));
+      const neverAccepted = new Map(routes.map(({ route }) => [route.name, '']));
+      let projectId = '';
       const statuses: Record<number, number> = {};
-      let seed = SEED * 1e6;
+      // Seeds that are close together give first values that are alike.
+      const seeds = fc.sample(fc.integer(), {
+        seed: SEED,
+        numRuns: ROUNDS * (2 * routes.length + 1),
+        unbiased: true,
+      });
+      const draw = <T>(values: fc.Arbitrary<T>): T =>
+        fc.sample(values, { seed: seeds.pop(), numRuns: 1, unbiased: true })[0];
 
-      for (let round = 0; round < ROUNDS; round++) {
-        const projectId = `p${Math.floor(round / ROUNDS_IN_A_PROJECT)}-fuzzed`;
-        if (round % ROUNDS_IN_A_PROJECT === 0)
-          for (const refusal of await furnish(stack, world, projectId)) faults.set(refusal, refusal);
-        const [order] = fc.sample(fc.shuffledSubarray(routes, { minLength: routes.length }), {
-          seed,
-          numRuns: 1,
-        });
-        for (const { route, valid, spoilt } of order) {
-          for (const calls of [spoilt, valid]) {
-            const [call] = fc.sample(calls, { seed: ++seed, numRuns: 1, unbiased: true });
-            const answer = await stack.send(call);
-            statuses[answer.status] = (statuses[answer.status] ?? 0) + 1;
-            if (isFault(answer)) {
-              const asked = `${call.method} ${call.path.slice(0, 300)} ${String(call.body ?? '').slice(0, 500)}`;
-              faults.set(route.name, `${asked} gave ${answer.status} ${answer.text.slice(0, 300)}`);
-            } else if (answer.status < 300) {
-              neverAccepted.delete(route.name);
-              if (answer.text.startsWith('{')) world.learn(route, JSON.parse(answer.text));
-            }
+      async function visit({ route, valid, spoilt }: (typeof routes)[number]): Promise<void> {
+        for (const calls of [spoilt, valid]) {
+          const call = draw(calls);
+          const answer = await stack.send(call);
+          statuses[answer.status] = (statuses[answer.status] ?? 0) + 1;
+          if (isFault(answer)) {
+            const asked = `${call.method} ${call.path.slice(0, 300)} ${String(call.body ?? '').slice(0, 500)}`;
+            faults.set(route.name, `${asked} gave ${answer.status} ${answer.text.slice(0, 300)}`);
+            if (process.env.FUZZ_ROUNDS) process.stderr.write(`${faults.get(route.name)}\n`);
+          } else if (answer.status < 300) {
+            neverAccepted.delete(route.name);
+            if (answer.text.startsWith('{')) world.learn(route, JSON.parse(answer.text));
+          } else if (calls === valid && neverAccepted.has(route.name)) {
+            neverAccepted.set(route.name, /"detail":"?(.{0,100})/.exec(answer.text)?.[1] ?? '');
           }
-          // An archived project would refuse all that follows.
-          if (route.name === 'updateProject')
-            await stack.send({
-              method: 'PATCH',
-              path: `/api/projects/${projectId}`,
-              body: '{"status":"active"}',
-            });
         }
+        // An archived project would refuse all that follows.
+        if (route.name === 'updateProject')
+          await stack.send({
+            method: 'PATCH',
+            path: `/api/projects/${projectId}`,
+            body: '{"status":"active"}',
+          });
       }
 
-      if (process.env.FUZZ_ROUNDS)
-        console.info({ routes: routes.length, statuses, neverAccepted: [...neverAccepted].join(' ') });
+      for (let round = 0; round < ROUNDS; round++) {
+        projectId = `p${Math.floor(round / ROUNDS_IN_A_PROJECT)}-fuzzed`;
+        if (round % ROUNDS_IN_A_PROJECT === 0)
+          for (const refusal of await furnish(stack, world, projectId)) faults.set(refusal, refusal);
+        const order = draw(fc.shuffledSubarray(routes, { minLength: routes.length }));
+        const limit = pLimit(AT_ONCE);
+        await Promise.all(order.map((one) => limit(visit, one)));
+      }
+
+      if (process.env.FUZZ_ROUNDS) console.info({ routes: routes.length, statuses, neverAccepted });
       const parked = JSON.parse(
         (await stack.send({ method: 'GET', path: '/api/parked-messages' })).text,
       ).items;
-      expect({ faults: [...faults.values()], parked, logged: stack.complaints().slice(0, 20) }).toEqual({
+      expect({ faults: [...faults.values()], parked, logged: stack.complaints().slice(0, 12) }).toEqual({
         faults: [],
         parked: [],
         logged: [],
@@ -73,5 +85,5 @@ const isFault = ({ status, text }: Answer) =>
       await stack.stop();
     }
   },
-  120_000 + ROUNDS * 30_000,
+  ROUNDS * 120_000,
 );

@@ -78,7 +78,7 @@ export async function startSealedStack(): Promise<SealedStack> {
       readFileSync(join(sandbox.env.MUSTER_HOME, 'logs', 'services.log'), 'utf8')
         .split('\n')
         .filter((line) => /"level":("error"|"fatal"|50|60)|An event failed|^[^{]/.test(line))
-        .map((line) => line.slice(0, 900)),
+        .map((line) => line.slice(0, 600)),
     async stop() {
       await dispatcher.destroy();
       inside.stdin.end();

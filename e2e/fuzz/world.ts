@@ -69,6 +69,7 @@ const EXAMPLES: Record<string, object[]> = {
   sendMessage: [{ recipient: 'ann' }],
   createRelationship: [{ type: 'uses' }],
   removeRelationship: [{ type: 'uses' }],
+  setBudget: [{ usd: 1 }],
   createEntity: [{ type: 'service' }],
   createHttpRun: [{ type: 'start_session' }],
 };
@@ -100,7 +101,11 @@ export class World {
   learn({ path }: Pick<Route, 'path'>, answer: unknown): void {
     const kind = path === '/agents' ? 'blueprints' : (path.split('/').at(-1) ?? '');
     if (kind === 'projects' || /^\/api\/(plans|tasks|agent-runs|approvals)/.test(path)) return;
-    const { items = [answer] } = (answer ?? {}) as { items?: Record<string, unknown>[] };
+    const {
+      run = answer,
+      agents,
+      items = agents ?? [run],
+    } = (answer ?? {}) as { agents?: unknown; run?: unknown; items?: Record<string, unknown>[] };
     const isNamed = /^(tokens|webhooks|triggers|mcp-servers|blueprints)$/.test(kind);
     for (const item of Array.isArray(items) ? (items as Record<string, unknown>[]) : []) {
       this.add(kind, isNamed ? item?.name : item?.key && kind === 'entities' ? item.key : item?.id);
