@@ -4,6 +4,7 @@ import { type Usage, usageOf } from './usage';
 import { print, PROJECT, runPlan, SHAPES } from './workloads';
 
 const SLOTS = 4;
+const STRETCH = 1000;
 
 function report(
   title: string,
@@ -50,7 +51,16 @@ async function measure(kind: string, size: number, sandbox: Sandbox): Promise<vo
     const look = () => new Map(processes.map(({ name, pid }) => [name, usageOf(pid, name === 'postgres')]));
 
     const [before, startedAt] = [look(), performance.now()];
-    await (isPlan ? runPlan(client, kind, size) : print(client, size));
+    let [done, last] = [0, before];
+    // A cost that grows as the plan goes on shows here, long before the end.
+    const onTask = (): void => {
+      if (++done % STRETCH !== 0 || done >= size) return;
+      const now = look();
+      const spent = [...now].reduce((sum, [name, { cpuMs }]) => sum + cpuMs - (last.get(name)?.cpuMs ?? 0), 0);
+      console.log(`  up to task ${done}: ${(spent / STRETCH).toFixed(2)} ms each`);
+      last = now;
+    };
+    await (isPlan ? runPlan(client, kind, size, onTask) : print(client, size));
     const seconds = ((performance.now() - startedAt) / 1000).toFixed(1);
     report(`${kind}:${size} in ${seconds} s`, isPlan ? 'task' : 'MB', size, before, look());
     await runner?.stop();

@@ -12,8 +12,9 @@ export const SHAPES: Record<string, (index: number, size: number) => number[]> =
 };
 
 /** Follows the feed from its start, as one watcher would, until something ends that way. */
-async function awaitEnd(client: MusterClient, type: 'plan.updated' | 'run.finished'): Promise<void> {
+async function awaitEnd(client: MusterClient, type: 'plan.updated' | 'run.finished', onTask?: () => void): Promise<void> {
   for await (const event of client.events({ projectId: PROJECT, after: 0 })) {
+    if (event.type === 'task.updated' && event.data.status === 'completed') onTask?.();
     if (event.type !== type) continue;
     const ending = event.type === 'plan.updated' ? event.data : event.data.outcome;
     if (ending.status === 'completed') return;
@@ -21,14 +22,14 @@ async function awaitEnd(client: MusterClient, type: 'plan.updated' | 'run.finish
   }
 }
 
-export async function runPlan(client: MusterClient, shape: string, size: number): Promise<void> {
+export async function runPlan(client: MusterClient, shape: string, size: number, onTask: () => void): Promise<void> {
   const tasks = Array.from({ length: size }, (_, index) => ({
     id: keyOf(index),
     command: 'true',
     dependsOn: SHAPES[shape](index, size).map(keyOf),
   }));
   await client.createPlan({ projectId: PROJECT, plan: { tasks } });
-  await awaitEnd(client, 'plan.updated');
+  await awaitEnd(client, 'plan.updated', onTask);
 }
 
 export async function print(client: MusterClient, megabytes: number): Promise<void> {
