@@ -31,14 +31,6 @@ async function measure(kind: string, size: number, sandbox: Sandbox): Promise<vo
   const isPlan = kind !== 'output';
   const stack = await startStack(sandbox, ['--split', ...(isPlan ? ['--no-runner'] : [])]);
   const { client, connection } = stack;
-  process.once(
-    'SIGINT',
-    () =>
-      void stack
-        .stop()
-        .then(() => sandbox.remove())
-        .finally(() => process.exit(130)),
-  );
   try {
     const executors = { command: () => 'done' };
     const stateDir = sandbox.folder('runner');
@@ -56,7 +48,10 @@ async function measure(kind: string, size: number, sandbox: Sandbox): Promise<vo
     const onTask = (): void => {
       if (++done % STRETCH !== 0 || done >= size) return;
       const now = look();
-      const spent = [...now].reduce((sum, [name, { cpuMs }]) => sum + cpuMs - (last.get(name)?.cpuMs ?? 0), 0);
+      const spent = [...now].reduce(
+        (sum, [name, { cpuMs }]) => sum + cpuMs - (last.get(name)?.cpuMs ?? 0),
+        0,
+      );
       console.log(`  up to task ${done}: ${(spent / STRETCH).toFixed(2)} ms each`);
       last = now;
     };
@@ -77,4 +72,13 @@ if (![...Object.keys(SHAPES), 'output'].includes(kind) || !(Number(size) >= 1)) 
   process.exit(2);
 }
 const sandbox = new Sandbox();
+// The stack is detached, so Ctrl-C does not reach it.
+process.once(
+  'SIGINT',
+  () =>
+    void sandbox.muster(['down']).then(() => {
+      sandbox.remove();
+      process.exit(130);
+    }),
+);
 void measure(kind, Number(size), sandbox).finally(() => sandbox.remove());

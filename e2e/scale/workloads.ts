@@ -12,7 +12,11 @@ export const SHAPES: Record<string, (index: number, size: number) => number[]> =
 };
 
 /** Follows the feed from its start, as one watcher would, until something ends that way. */
-async function awaitEnd(client: MusterClient, type: 'plan.updated' | 'run.finished', onTask?: () => void): Promise<void> {
+async function awaitEnd(
+  client: MusterClient,
+  type: 'plan.updated' | 'run.finished',
+  onTask?: () => void,
+): Promise<void> {
   for await (const event of client.events({ projectId: PROJECT, after: 0 })) {
     if (event.type === 'task.updated' && event.data.status === 'completed') onTask?.();
     if (event.type !== type) continue;
@@ -22,7 +26,12 @@ async function awaitEnd(client: MusterClient, type: 'plan.updated' | 'run.finish
   }
 }
 
-export async function runPlan(client: MusterClient, shape: string, size: number, onTask: () => void): Promise<void> {
+export async function runPlan(
+  client: MusterClient,
+  shape: string,
+  size: number,
+  onTask: () => void,
+): Promise<void> {
   const tasks = Array.from({ length: size }, (_, index) => ({
     id: keyOf(index),
     command: 'true',
