@@ -26,7 +26,10 @@ test("a full queue refuses a new run, but takes a task's, and has room again onc
     await expect(createRun()).rejects.toMatchObject(refusal);
 
     const ofTask = randomUUID();
-    await publish('run.wanted', wanted(ofTask, { planId: randomUUID(), taskId: randomUUID() }));
+    await publish(
+      'run.wanted',
+      wanted(ofTask, { labels: { taskId: randomUUID(), taskKey: 'a', attempt: 1 } }),
+    );
     await eventually(() => getRun(ofTask));
     await ask(operations.cancelRun, { projectId, runId: first.id });
     await createRun();
