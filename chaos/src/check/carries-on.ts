@@ -30,7 +30,7 @@ export const everythingFinishes: Rule = ({ history, state }) => {
 export const noRunFails: Rule = ({ history, state }) =>
   state.runs.flatMap(({ id, kind, fence, failure, finishedAt }) => {
     if (!failure || (failure.reason === 'runner_lost' && fence >= 5)) return [];
-    const blamesDisk = /no space left|disk is full/i.test(`${failure.message} ${failure.output}`);
+    const blamesDisk = /no space left|out of diskspace/i.test(`${failure.message} ${failure.output}`);
     if (blamesDisk && wasDiskFull(history, Date.parse(finishedAt ?? ''), (disk) => disk !== 'servers'))
       return [];
     return `The ${kind} run ${id} ended with ${failure.reason}: ${failure.message}`;

@@ -99,6 +99,19 @@ test.concurrent(
   },
 );
 
+test.concurrent('a server that refuses connections is "unavailable", whatever its reason', async () => {
+  const admin = await databaseOn(servers.env.MUSTER_POSTGRES_URL, 'admin');
+  const database = await databaseOn(servers.env.MUSTER_POSTGRES_URL, 'closed');
+  await admin.query('ALTER DATABASE closed ALLOW_CONNECTIONS false');
+  await admin.query("SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = 'closed'");
+  await eventually(() =>
+    expect(database.query('SELECT 1')).rejects.toMatchObject({
+      code: 'unavailable',
+      message: expect.stringContaining('not currently accepting connections'),
+    }),
+  );
+});
+
 test.concurrent('a slow statement is left alone', async () => {
   const database = await databaseOn(servers.env.MUSTER_POSTGRES_URL, 'slow');
   expect(await database.query(`SELECT 1 AS one FROM pg_sleep(${SLOW_SECONDS})`)).toEqual([{ one: 1 }]);

@@ -27,10 +27,15 @@ export function sqlStateOf(error: unknown): string | undefined {
 /** Connection, resource, shutdown and I/O errors, a server turned read-only, and a session ended as idle. */
 const OUTAGE_STATES = /^(08|28|53|57|58|3D000|25006|25P03)/;
 
+/** Whatever ends a connection, or refuses one, is an outage. A full disk does so under the state of an internal error. */
+function isFatal(error: unknown): boolean {
+  return /^(FATAL|PANIC)$/.test((error as { severity?: string }).severity ?? '');
+}
+
 function translate(error: unknown): unknown {
   const state = sqlStateOf(error);
   // Without a state the server never answered, which is an outage too.
-  if (state && !OUTAGE_STATES.test(state)) return error;
+  if (state && !OUTAGE_STATES.test(state) && !isFatal(error)) return error;
   return new MusterError(
     'unavailable',
     `PostgreSQL is not available (${messageOf(error)}). Try again shortly.`,
