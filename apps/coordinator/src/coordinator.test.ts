@@ -39,6 +39,29 @@ test("a full queue refuses a new run, but takes a task's, and has room again onc
   }
 });
 
+test('a change to an HTTP session that meets its removal finds it gone', async () => {
+  const caller = { name: 'admin', role: 'admin', projects: null, expiresAt: null };
+  const { session } = await ask(internalOperations.createHttpSession, {
+    caller,
+    project_id: projectId,
+    session_id: 'removed',
+  });
+  const { session_id } = session;
+  const event = { session_id, event_type: 'session_start', timestamp: 'now' };
+
+  const { answers } = await database.transaction(async (tx) => {
+    await tx.query('DELETE FROM http_sessions WHERE id = $1', [session_id]);
+    const answers = Promise.allSettled([
+      ask(internalOperations.updateHttpSession, { caller, session_id, hostname: 'box' }),
+      ask(internalOperations.addHttpSessionEvent, { caller, event }),
+    ]);
+    const waiting = "SELECT FROM pg_locks WHERE NOT granted AND locktype IN ('transactionid', 'tuple')";
+    await eventually(async () => expect((await tx.query(waiting, [])).length).toBeGreaterThan(1));
+    return { answers };
+  });
+  expect(await answers).toMatchObject([{ reason: { code: 'not_found' } }, { reason: { code: 'not_found' } }]);
+});
+
 test('runs start by priority, and then in the order in which they came', async () => {
   const ids = [];
   for (const priority of ['low', 'normal', 'urgent', 'normal']) ids.push((await createRun({ priority })).id);

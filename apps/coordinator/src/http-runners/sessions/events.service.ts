@@ -72,6 +72,7 @@ export class EventsService {
 
   updateMetadata(input: HttpInput<'updateHttpSession'>): Promise<HttpOutput<'updateHttpSession'>> {
     return this.database.transaction(async (tx) => {
+      await this.sessionRows.keep(tx, input.session_id);
       const session = await this.sessions.requireAtWork(input, tx);
       const place = { hostname: input.hostname, executorProfile: input.executor_profile };
       if (input.caller.role === 'runner' && wouldMove(session, place))
@@ -120,6 +121,7 @@ export class EventsService {
     tx: Transaction,
     { caller, event }: HttpInput<'addHttpSessionEvent'>,
   ): Promise<HttpOutput<'addHttpSessionEvent'>> {
+    await this.sessionRows.keep(tx, event.session_id);
     const { session, run } = await this.hear(tx, caller, event.session_id);
     const eventId = await this.repository.insert(tx, session.uuid, run?.id, event);
     const isStopped = session.status === 'stopping' || session.status === 'stopped';

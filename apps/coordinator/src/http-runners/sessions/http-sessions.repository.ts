@@ -55,6 +55,16 @@ export class HttpSessionsRepository {
     return (await sql.query<SessionRow>(`SELECT * FROM ${SESSIONS} WHERE id = $1`, [id]))[0];
   }
 
+  /** Keeps the session from being removed until the transaction ends, and waits for a removal that is under way. */
+  async keep(tx: Transaction, id: string): Promise<void> {
+    await tx.query('SELECT FROM http_sessions WHERE id = $1 FOR KEY SHARE', [id]);
+  }
+
+  /** Waits for those that keep it. Call it before its runs are changed, since they may change those too. */
+  async lockForRemoval(tx: Transaction, uuid: string): Promise<void> {
+    await tx.query('SELECT FROM http_sessions WHERE uuid = $1 FOR UPDATE', [uuid]);
+  }
+
   async findByUuid(sql: Sql, uuid: string): Promise<SessionRow | undefined> {
     return (await sql.query<SessionRow>(`SELECT * FROM ${SESSIONS} WHERE uuid = $1`, [uuid]))[0];
   }

@@ -158,6 +158,7 @@ export class HttpSessionsService {
     return this.database.transaction((tx) =>
       this.matcher.matchAfter(tx, async () => {
         const { uuid, id, projectId } = await this.require(address, 'steer', tx);
+        await this.repository.lockForRemoval(tx, uuid);
         await this.lifecycle.cancel(tx, await this.runs.listUnfinished(tx, uuid));
         const { events, runs } = await this.repository.remove(tx, uuid);
         return {
