@@ -3,9 +3,8 @@ import {
   createRoute,
   createRouter,
   lazyRouteComponent as lazy,
-  redirect,
 } from '@tanstack/react-router';
-import { NoSuchPage, ViewFailure } from './shell/dead-ends';
+import { NoSuchPage, ToBoard, ToSettings, ViewFailure } from './shell/dead-ends';
 import { Shell } from './shell/shell';
 import { Loading } from './ui/states';
 
@@ -20,7 +19,8 @@ const project = createRoute({
 });
 const inProject = { getParentRoute: () => project };
 
-const routeTree = root.addChildren([
+// Not written inside `addChildren`, whose parameter would make their types `any`.
+const fleetViews = [
   createRoute({ ...atRoot, path: '/', component: lazy(() => import('./home/home'), 'Home') }),
   createRoute({
     ...atRoot,
@@ -74,18 +74,20 @@ const routeTree = root.addChildren([
   createRoute({
     ...atRoot,
     path: '/settings',
-    beforeLoad: () => redirect({ to: '/settings/projects', replace: true }),
+    component: ToSettings,
   }),
   createRoute({
     ...atRoot,
     path: '/settings/webhooks',
     component: lazy(() => import('./settings/webhooks'), 'Webhooks'),
   }),
-  project.addChildren([
+] as const;
+
+const projectViews = [
     createRoute({
       ...inProject,
       path: '/',
-      beforeLoad: ({ params }) => redirect({ to: '/projects/$projectId/board', params, replace: true }),
+      component: ToBoard,
     }),
     createRoute({
       ...inProject,
@@ -140,8 +142,10 @@ const routeTree = root.addChildren([
       path: 'triggers',
       component: lazy(() => import('./triggers/triggers'), 'Triggers'),
     }),
-  ]),
-]);
+] as const;
+
+const projectTree = project.addChildren(projectViews);
+const routeTree = root.addChildren([...fleetViews, projectTree]);
 
 export const router = createRouter({
   routeTree,
@@ -152,7 +156,7 @@ export const router = createRouter({
     return given.length > 0 ? `?${new URLSearchParams(given)}` : '';
   },
   // Nothing of one plan or run stays on the screen for the next.
-  defaultRemountDeps: ({ params }) => params,
+  defaultRemountDeps: ({ params }): unknown => params,
   defaultPreload: 'intent',
   defaultPendingComponent: () => <Loading />,
   defaultErrorComponent: ViewFailure,

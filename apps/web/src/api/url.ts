@@ -7,7 +7,7 @@ export function useSearchParam(name: string): [string | undefined, (value: strin
   const set = (next: string | undefined): void =>
     void navigate({
       to: '.',
-      search: (search: object) => ({ ...search, [name]: next || undefined }),
+      search: (search) => ({ ...search, [name]: next || undefined }),
       replace: true,
       resetScroll: false,
     });

@@ -1,7 +1,8 @@
 import { messageOf } from '@muster/contracts';
-import { type ErrorComponentProps, Link } from '@tanstack/react-router';
+import { type ErrorComponentProps, Link, Navigate } from '@tanstack/react-router';
 import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useProjectId } from '../api/url';
 import { buttonClasses } from '../ui/button';
 import { Page } from '../ui/page';
 import { Empty, Failure } from '../ui/states';
@@ -31,4 +32,12 @@ export function ViewFailure({ error }: ErrorComponentProps): ReactNode {
       <Failure error={new Error(messageOf(error))} onRetry={() => location.reload()} />
     </Page>
   );
+}
+
+export function ToSettings(): ReactNode {
+  return <Navigate to="/settings/projects" replace />;
+}
+
+export function ToBoard(): ReactNode {
+  return <Navigate to="/projects/$projectId/board" params={{ projectId: useProjectId() }} replace />;
 }

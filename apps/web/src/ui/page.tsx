@@ -90,7 +90,7 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNod
   return (
     <dl className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-6 gap-y-2">
       {Object.entries(facts)
-        .filter(([, value]) => value || value === 0)
+        .filter(([, value]) => Boolean(value) || value === 0)
         .map(([label, value]) => (
           <div key={label} className="contents">
             <dt className="text-muted">{label}</dt>

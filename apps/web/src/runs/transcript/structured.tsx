@@ -12,7 +12,7 @@ export function Structured({ value, depth = 0 }: { value: unknown; depth?: numbe
     return value.includes('\n') ? <Terminal text={value} /> : <Marked text={value} />;
   if (typeof value === 'number') return <Marked text={String(value)} />;
   if (typeof value === 'boolean') return value ? 'Yes' : 'No';
-  const entries = Object.entries(value ?? {});
+  const entries: [string, unknown][] = Object.entries(value ?? {});
   if (entries.length === 0) return <span className="text-muted">None</span>;
   if (depth >= MAX_DEPTH || entries.length > MAX_ITEMS) return <Terminal text={JSON.stringify(value)} />;
   if (Array.isArray(value))
