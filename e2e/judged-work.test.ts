@@ -263,6 +263,9 @@ test('twenty runs at once under one small budget stop without exceeding it', asy
     const { items } = await stack.client.listRuns({ projectId });
     expect(items.filter(({ startedAt }) => startedAt)).toHaveLength(20);
   });
+  await eventually(() => expect(model.requests).toHaveLength(5));
+  const { items: usage } = await stack.client.listUsage({ planId });
+  expect(usage.reduce((sum, { knownCostUsd }) => sum + knownCostUsd, 0)).toBe(0);
   open();
   await eventually(async () => {
     const plan = await once(planId, 'paused');

@@ -136,13 +136,13 @@ test('the doctor finds nothing on a sound stack, and otherwise says how to fix e
     projectId,
     agents: { gem: { provider: 'google', model: 'm' }, cod: { profile: 'codex' } },
   });
-  chmodSync(join(sandbox.env.MUSTER_HOME, 'connection.json'), 0o644);
+  chmodSync(join(sandbox.env.MUSTER_HOME, 'secrets.json'), 0o644);
   rmSync(join(sandbox.bin, 'git'));
   expect((await doctor()).sort()).toEqual([
     expect.stringMatching(/git: .*Install git/),
     expect.stringMatching(/No runner suits cod/),
     expect.stringMatching(/gem needs GEMINI_API_KEY/),
-    expect.stringMatching(/chmod 600 .*connection.json/),
+    expect.stringMatching(/chmod 600 .*secrets.json/),
     1,
   ]);
   expect(await doctor({ MUSTER_URL: stack.connection.url, MUSTER_TOKEN: 'wrong' })).toContainEqual(

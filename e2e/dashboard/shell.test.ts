@@ -77,6 +77,9 @@ test('neither half of a session works alone, nor both from another site, nor aft
   await page.getByRole('button', { name: 'Sign out' }).click();
   await page.getByRole('heading', { name: 'Sign in to Muster' }).waitFor();
   expect([await status(halves), await violations(), errors]).toEqual([401, [], []]);
+
+  await page.goto(page.url() + new URL((await stack.client.createSignInLink()).path, page.url()).hash);
+  await page.getByRole('heading', { name: 'Runners' }).waitFor();
 });
 
 test('the home page follows the work live in every tab, notifies once, and catches up after an outage', async () => {

@@ -10,6 +10,8 @@ import { router } from './router';
 import { applyTheme } from './shell/theme';
 
 applyTheme();
+// A link that is pasted into a tab of the dashboard changes only the fragment.
+window.addEventListener('hashchange', () => void signInFromLink());
 
 void signInFromLink().then(() =>
   createRoot(document.getElementById('root') as HTMLElement).render(

@@ -4,6 +4,8 @@ import { randomUUID } from 'node:crypto';
 const PULSE_MS = 1000;
 /** Counted in ticks, so that time for which the asker was frozen or busy is not held against the other side. */
 const MOST_SILENT_TICKS = 5;
+/** The slowest uplink that a runner is taken to have. No sign of life comes until a question has arrived whole. */
+const UPLINK_BYTES_PER_TICK = 32 * 1024;
 const NO_RESPONDERS = 503;
 
 /** Its message ends a sentence that begins with whoever was asked. */
@@ -11,6 +13,8 @@ export class NoAnswer extends Error {}
 
 interface OpenQuestion {
   silentTicks: number;
+  /** Those that may not have been sent yet. */
+  bytes: number;
   settle(answer: Uint8Array | NoAnswer): void;
 }
 
@@ -31,20 +35,23 @@ export class Questions {
 
   constructor(
     private readonly nats: NatsConnection,
-    inboxPrefix = '_INBOX',
+    /** Only a runner has one of its own. */
+    private readonly inboxPrefix?: string,
   ) {
-    this.inbox = `${inboxPrefix}.${randomUUID()}`;
+    this.inbox = `${inboxPrefix ?? '_INBOX'}.${randomUUID()}`;
     nats.subscribe(`${this.inbox}.*`, { callback: (error, message) => void (error || this.hear(message)) });
     void nats.closed().then(() => this.giveUp());
   }
 
-  /** Rejects with `NoAnswer` after `timeoutMs`, or after five seconds with no sign of life. */
+  /** Rejects with `NoAnswer` after `timeoutMs`, or after five seconds with no sign of life, besides the time to send it. */
   ask(subject: string, payload: Uint8Array, timeoutMs: number): Promise<Uint8Array> {
     const reply = `${this.inbox}.${++this.count}`;
+    const sendingTicks = this.ticksToSend(payload);
     return new Promise((resolve, reject) => {
       this.nats.publish(subject, payload, { reply });
       const question: OpenQuestion = {
-        silentTicks: 0,
+        silentTicks: -sendingTicks,
+        bytes: payload.length,
         settle: (answer) => {
           clearTimeout(timeout);
           clearInterval(ticks);
@@ -53,7 +60,10 @@ export class Questions {
           else resolve(answer);
         },
       };
-      const timeout = setTimeout(() => question.settle(new NoAnswer('did not answer in time')), timeoutMs);
+      const timeout = setTimeout(
+        () => question.settle(new NoAnswer('did not answer in time')),
+        timeoutMs + sendingTicks * PULSE_MS,
+      );
       const ticks = setInterval(() => {
         if (++question.silentTicks >= MOST_SILENT_TICKS) question.settle(new NoAnswer('does not answer'));
       }, PULSE_MS);
@@ -67,11 +77,18 @@ export class Questions {
       question.settle(new NoAnswer('was cut off, as NATS is not reachable'));
   }
 
+  /** It waits on the connection behind those that were asked before it. */
+  private ticksToSend(payload: Uint8Array): number {
+    if (!this.inboxPrefix) return 0;
+    const ahead = [...this.open.values()].reduce((sum, { bytes }) => sum + bytes, 0);
+    return Math.floor((ahead + payload.length) / UPLINK_BYTES_PER_TICK);
+  }
+
   private hear({ subject, data, headers }: Msg): void {
     const question = this.open.get(subject);
     if (!question) return;
     if (data.length > 0) question.settle(data);
     else if (headers?.code === NO_RESPONDERS) question.settle(new NoAnswer('is not running'));
-    else question.silentTicks = 0;
+    else Object.assign(question, { silentTicks: 0, bytes: 0 });
   }
 }

@@ -56,8 +56,15 @@ export async function runTool(
 ): Promise<void> {
   // Every user of the machine can read a command line.
   const address = new URL(url);
-  const env = address.password ? { PGPASSWORD: decodeURIComponent(address.password) } : {};
+  const password = address.searchParams.get('password') ?? decodeURIComponent(address.password);
+  const env = password ? { PGPASSWORD: password } : {};
   address.password = '';
+  // Not through `searchParams`, which would write each space as a plus sign that libpq does not read.
+  address.search = address.search
+    .slice(1)
+    .split('&')
+    .filter((pair) => !pair.startsWith('password='))
+    .join('&');
   const { failed, stderr, shortMessage } = await execa(
     await findPostgresTool(tool, version),
     [`--dbname=${address.href}`, '--no-password', '--no-owner', '--no-privileges', ...args],

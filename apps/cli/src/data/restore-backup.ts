@@ -1,4 +1,5 @@
-import { type Database, openDatabaseNow, type ServiceDefinition } from '@muster/platform';
+import { messageOf } from '@muster/contracts';
+import { type Database, databaseAt, openDatabaseNow, type ServiceDefinition } from '@muster/platform';
 import { join } from 'node:path';
 import { listMergeTargets } from '../host/services';
 import { CliError } from '../support/exit';
@@ -6,7 +7,7 @@ import { dumpName, type Manifest } from './backup-file';
 import { clearServers } from './clear-servers';
 import { majorVersionOf, onServerOf, runTool } from './postgres';
 import { reconcile, type Reconciliation } from './reconcile';
-import { byService, type ByService } from './stack-at-hand';
+import { byService, type ByService, HalfSwapped } from './stack-at-hand';
 import { besideOf, createEmptyDatabase, dropDatabase, swapIn } from './swap-databases';
 
 export interface RestoreJob {
@@ -78,7 +79,13 @@ export async function restoreBackup(job: RestoreJob): Promise<Reconciliation> {
     const git = await prepareDrafts(job, drafts);
     await clearServers(job.natsUrl, job.redisUrl);
     signal.throwIfAborted();
-    await swapIn(urls, drafts, aside);
+    await swapIn(urls, drafts, aside).catch((error: unknown) => {
+      const places = new Set(Object.values(urls).map((url) => databaseAt(url, '')));
+      if (places.size === 1) throw error;
+      throw new HalfSwapped(
+        `${messageOf(error)} Some of the databases may have been replaced, and their former data is then in …_replaced_${stamp}. Start no service, and restore again.`,
+      );
+    });
     await drop(aside);
     return git;
   } catch (error) {

@@ -1,4 +1,5 @@
 import { messageOf, type ServiceName, SERVICES } from '@muster/contracts';
+import { hasConnection, musterHome } from '@muster/local-stack';
 import { databaseAt, urlSetting } from '@muster/platform';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CliError, EXIT } from '../support/exit';
@@ -38,10 +39,13 @@ export function databaseUrls(env: NodeJS.ProcessEnv): Promise<ByService<string>>
 
 /** `muster backup` would otherwise save the local stack for someone who means another. */
 export function refuseRemoteStack(env: NodeJS.ProcessEnv): void {
-  if (!env.MUSTER_URL) return;
+  if (!env.MUSTER_URL && !hasConnection(musterHome(env), 'login')) return;
+  const [cause, undo] = env.MUSTER_URL
+    ? ['MUSTER_URL is set', 'unset MUSTER_URL']
+    : ['You are logged in to another stack', 'run "muster logout"'];
   throw new CliError(
-    'MUSTER_URL is set, but this command works on the databases and not through the API. ' +
-      'Set MUSTER_POSTGRES_URL for that stack, or unset MUSTER_URL for the local one.',
+    `${cause}, but this command works on the databases and not through the API. ` +
+      `Set MUSTER_POSTGRES_URL for that stack, or ${undo} for the local one.`,
     EXIT.badInput,
   );
 }
@@ -60,6 +64,9 @@ export async function onceStarted<T>(call: () => Promise<T>, signal: AbortSignal
   }
 }
 
+/** Matters more than the interruption that may have caused it. */
+export class HalfSwapped extends CliError {}
+
 /** Ctrl-C and SIGTERM abort the signal, so that `work` can clear up after itself. A second one ends the process. */
 export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const interrupted = new AbortController();
@@ -69,7 +76,7 @@ export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>
   try {
     return await work(interrupted.signal);
   } catch (error) {
-    throw interrupted.signal.reason ?? error;
+    throw error instanceof HalfSwapped ? error : (interrupted.signal.reason ?? error);
   } finally {
     process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }

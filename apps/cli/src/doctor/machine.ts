@@ -74,7 +74,7 @@ export function checkDisk(home: string): Finding {
 }
 
 export function checkSecretFiles(home: string): Finding[] {
-  return ['connection.json', 'credentials.key']
+  return ['connection.json', 'secrets.json', 'credentials.key']
     .map((name) => join(home, name))
     .filter((path) => existsSync(path) && (statSync(path).mode & 0o077) !== 0)
     .map((path) => ({

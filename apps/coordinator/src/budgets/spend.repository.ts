@@ -26,6 +26,9 @@ const GROUPED_BY: Record<Input<'listUsage'>['by'], string> = {
   model: 'model',
 };
 
+/** A reservation for a call that is under way. A budget counts it, and it is not yet a cost. */
+export const IS_IN_FLIGHT = `NOT is_settled AND EXISTS (SELECT FROM runs WHERE id = run_id AND runs.fence = spend.fence AND ${IS_LEASED} AND runner_id IS NOT NULL)`;
+
 @Injectable()
 export class SpendRepository {
   /** Stores the working time, and with `as` the call too. */
@@ -68,9 +71,8 @@ export class SpendRepository {
     const sums = (filter: string): string =>
       `json_build_object('usd', coalesce(sum(usd) ${filter}, 0), 'tokens', coalesce(sum(input_tokens + output_tokens) ${filter}, 0),
                          'time', coalesce(sum(seconds) ${filter}, 0))`;
-    const isInFlight = `NOT is_settled AND EXISTS (SELECT FROM runs WHERE id = run_id AND runs.fence = spend.fence AND ${IS_LEASED} AND runner_id IS NOT NULL)`;
     const [row] = await sql.query<{ spent: Amounts; inFlight: Amounts }>(
-      `SELECT ${sums('')} AS spent, ${sums(`FILTER (WHERE ${isInFlight})`)} AS in_flight FROM spend
+      `SELECT ${sums('')} AS spent, ${sums(`FILTER (WHERE ${IS_IN_FLIGHT})`)} AS in_flight FROM spend
        WHERE project_id = $1 AND ${COUNTED_BY[budget.scope]} AND at >= coalesce(date_trunc($3, now(), 'UTC'), '-infinity')`,
       [budget.projectId, budget.id, budget.period],
     );
@@ -90,7 +92,8 @@ export class SpendRepository {
       `SELECT project_id, ${GROUPED_BY[by]} AS key, sum(input_tokens)::bigint AS input_tokens, sum(output_tokens)::bigint AS output_tokens,
               CASE WHEN bool_and(usd IS NOT NULL) THEN sum(usd) END AS cost_usd, coalesce(sum(usd), 0) AS known_cost_usd,
               sum(seconds) AS seconds
-       FROM spend WHERE ${where} ${ofTask} GROUP BY 1, 2 ORDER BY known_cost_usd DESC, sum(input_tokens) DESC LIMIT ${LIMITS.pageSize}`,
+       FROM spend WHERE ${where} ${ofTask} AND NOT (${IS_IN_FLIGHT})
+       GROUP BY 1, 2 ORDER BY known_cost_usd DESC, sum(input_tokens) DESC LIMIT ${LIMITS.pageSize}`,
       parameters,
     );
   }

@@ -85,7 +85,7 @@ export class MessagesRepository {
   async findReader(tx: Transaction, projectId: string, agentId: string): Promise<string | undefined> {
     const [run] = await tx.query<{ id: string }>(
       `SELECT id FROM runs WHERE project_id = $1 AND agent_id = $2 AND finished_at IS NULL AND ${TAKES_MAIL}
-         AND (fence > 0 OR request->'lineage'->'wokenBy' IS NOT NULL)
+         AND (started_at IS NOT NULL OR status = 'claimed' OR request->'lineage'->'wokenBy' IS NOT NULL)
        ORDER BY status IN ('claimed', 'running') DESC, seq DESC LIMIT 1`,
       [projectId, agentId],
     );

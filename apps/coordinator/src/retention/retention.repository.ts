@@ -34,6 +34,7 @@ export class RetentionRepository {
       `SELECT id, seq, session_id, ${PAYER_PLAN} AS plan_id, task_id,
               created_at < now() - make_interval(days => $2) AS is_old,
               EXISTS (SELECT FROM runs AS other WHERE other.session_id = runs.session_id AND ${isRecent})
+                OR EXISTS (SELECT FROM runs AS other WHERE other.parent_run_id = runs.id AND ${isRecent})
                 OR EXISTS (SELECT FROM runs AS payer JOIN runs AS other USING (session_id)
                            WHERE payer.id = ${PAYER_RUN} AND ${isRecent}) AS is_in_use,
               EXISTS (SELECT FROM http_runs WHERE http_runs.id = runs.id) AS is_http

@@ -1,6 +1,7 @@
 import type { Input, Output } from '@muster/contracts';
 import { Database } from '@muster/platform';
 import { Injectable } from '@nestjs/common';
+import { IS_IN_FLIGHT } from '../budgets/spend.repository';
 
 const SECONDS = { hour: 3600, day: 86_400 };
 
@@ -20,7 +21,7 @@ export class TrendsRepository {
               count(*) FILTER (WHERE ending IN ('failed', 'paused')) AS failed_runs
        FROM projects, LATERAL (
          SELECT ${periodOf('at')} AS period, usd, input_tokens + output_tokens AS tokens, NULL AS ending
-         FROM spend WHERE project_id = projects.id AND ${isWithin('at')}
+         FROM spend WHERE project_id = projects.id AND ${isWithin('at')} AND NOT (${IS_IN_FLIGHT})
          UNION ALL
          SELECT ${periodOf('finished_at')}, 0, 0, status
          FROM runs WHERE project_id = projects.id AND ${isWithin('finished_at')} AND kind IN ('command', 'prompt')

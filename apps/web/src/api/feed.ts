@@ -7,6 +7,8 @@ type News = { event: FeedEvent } | { isConnected: boolean };
 /** `isFirstHand` is true in only one of the browser's tabs. */
 type Listener = (event: FeedEvent, isFirstHand: boolean) => void;
 
+const FOLLOW_AGAIN_MS = 2000;
+
 export const isConnected = createStore(true);
 const listeners = new Set<Listener>();
 
@@ -28,25 +30,36 @@ export function followFeed(signal: AbortSignal, onConnect: () => void): void {
   tabs.onmessage = ({ data }: MessageEvent<News>) => hear(data, false);
   signal.addEventListener('abort', () => tabs.close());
 
+  const onDisconnect = (): void => tell({ isConnected: false });
+  const options = { signal, onDisconnect, onConnect: () => tell({ isConnected: true }) };
   const follow = async (): Promise<void> => {
-    const onDisconnect = (): void => tell({ isConnected: false });
-    for await (const event of client.events(
-      {},
-      { signal, onConnect: () => tell({ isConnected: true }), onDisconnect },
-    ))
-      tell({ event });
+    while (!signal.aborted) {
+      try {
+        for await (const event of client.events({}, options)) tell({ event });
+      } catch {
+        // The session may have ended, which reading again finds out.
+        onDisconnect();
+        onConnect();
+        await new Promise((resolve) => setTimeout(resolve, FOLLOW_AGAIN_MS));
+      }
+    }
   };
   // Locks exist only on HTTPS and loopback. Elsewhere each tab follows for itself.
   if (!isSecureContext) tabs.onmessage = null;
   const following = isSecureContext ? navigator.locks.request('muster.feed', { signal }, follow) : follow();
-  // It gives up only when the session has ended, which the next read finds out.
-  following.catch(() => signal.aborted || onConnect());
+  following.catch((error: unknown) => signal.aborted || reportError(error));
 }
 
 export function useFeed(listener: Listener): void {
   const hear = useEffectEvent(listener);
   useEffect(() => {
-    const own: Listener = (event, isFirstHand) => hear(event, isFirstHand);
+    const own: Listener = (event, isFirstHand) => {
+      try {
+        hear(event, isFirstHand);
+      } catch (error) {
+        reportError(error);
+      }
+    };
     listeners.add(own);
     return () => void listeners.delete(own);
   }, []);

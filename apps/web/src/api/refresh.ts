@@ -3,6 +3,7 @@ import type { Query } from '@tanstack/react-query';
 import { type OperationName, queryClient } from './queries';
 
 const MIN_PAUSE_MS = 200;
+const MAX_WAIT_MS = 1000;
 
 const TEAM: OperationName[] = ['listHeartbeats', 'listAgentInfo', 'listAgents', 'getAgent', 'getFleet'];
 const TASKS: OperationName[] = ['listTasks', 'searchTasks', 'getTask', 'explainTask', 'getBoard'];
@@ -47,25 +48,29 @@ function concerns({ queryKey: [, input] }: Query, event: FeedEvent): boolean {
   );
 }
 
-/** However fast events come, it rests for twice as long as the reading took. */
+const wait = (milliseconds: number): Promise<void> =>
+  new Promise((resolve) => setTimeout(resolve, milliseconds));
+
+/** However fast events come, it rests for twice as long as the reading took. One slow answer holds up no other. */
 async function refreshOutdated(): Promise<void> {
   isRefreshing = true;
   while (outdated.size > 0) {
-    // A read that is under way may have begun before the event.
-    await Promise.allSettled([...outdated].flatMap((query) => query.promise ?? []));
-    const due = new Set(outdated);
-    outdated.clear();
+    // A read that is under way may have begun before the event, so its query stays outdated.
+    const due = new Set([...outdated].filter(({ state }) => state.fetchStatus !== 'fetching'));
+    for (const query of due) outdated.delete(query);
     const began = performance.now();
-    await queryClient.invalidateQueries({ predicate: (query) => due.has(query) });
-    await new Promise((resolve) =>
-      setTimeout(resolve, Math.max(MIN_PAUSE_MS, 2 * (performance.now() - began))),
-    );
+    await Promise.race([
+      queryClient.invalidateQueries({ predicate: (query) => due.has(query) }),
+      wait(MAX_WAIT_MS),
+    ]);
+    await wait(Math.max(MIN_PAUSE_MS, 2 * (performance.now() - began)));
   }
   isRefreshing = false;
 }
 
 /** Reads again what the event has outdated, or with none, everything. */
 export function refreshAfter(event?: FeedEvent): void {
+  if (event?.type === 'stack.restored') return refreshAfter();
   const names: unknown[] | undefined = event && (OUTDATED_BY[event.type.split(/[._]/)[0] as string] ?? []);
   for (const query of queryClient.getQueryCache().getAll())
     if (!event || (names?.includes(query.queryKey[0]) && concerns(query, event))) outdated.add(query);

@@ -8,12 +8,23 @@ import { wordsFor } from './words';
 export type Answer = 'approve' | 'deny' | 'escalate';
 type Reach = 'once' | 'prefix' | 'always' | 'own';
 
+/** A grant keeps only the file or the agent that a request names. */
+const COVERED: Partial<Record<Approval['operation'], string>> = {
+  write_file: 'any change to this file',
+  send_message: 'any message to this agent',
+  spawn_agents: 'giving any work to these agents',
+  create_agent: 'creating this agent with any definition',
+};
+
 export function reachesOf(approval: Approval): [Reach, string][] {
   const { operation, requestingAgentId, targetAgentId } = approval;
   const prefixes = prefixesFor(approval);
   const reaches: ([Reach, string] | false)[] = [
     ['once', 'This once'],
-    canBePermanent(approval) && ['always', `From now on, exactly this for ${targetAgentId}`],
+    canBePermanent(approval) && [
+      'always',
+      `From now on, ${COVERED[operation] ?? 'exactly this'} for ${targetAgentId}`,
+    ],
     prefixes.length > 0 && ['prefix', `From now on, ${quotedList(prefixes)} for every agent of this project`],
     operation === 'run_command' &&
       requestingAgentId === targetAgentId && ['own', 'From now on, a prefix that I name, for every agent'],

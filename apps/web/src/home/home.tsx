@@ -2,6 +2,7 @@ import { Link } from '@tanstack/react-router';
 import { Plus, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useApi } from '../api/queries';
+import { useSearchParam } from '../api/url';
 import { buttonClasses } from '../ui/button';
 import { Page } from '../ui/page';
 import { useProjectFilter } from '../ui/project-filter';
@@ -12,8 +13,9 @@ import { RunningPlans } from './running-plans';
 import { Trends } from './trends';
 
 function NewPlan(): ReactNode {
+  const [project] = useSearchParam('project');
   return (
-    <Link to="/plans/new" className={buttonClasses('primary')}>
+    <Link to="/plans/new" search={{ project }} className={buttonClasses('primary')}>
       <Plus aria-hidden className="size-3.5" />
       New plan
     </Link>

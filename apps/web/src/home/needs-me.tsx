@@ -54,7 +54,8 @@ export function NeedsMe({ projectId }: { projectId?: string }): ReactNode {
     ...failures,
   ];
   const shown = showsAll ? needs : needs.slice(0, SHOWN_AT_FIRST);
-  const dismiss = failures.length > 0 && (
+  // It covers all projects, so it is offered only while all are shown.
+  const dismiss = failures.length > 0 && !projectId && (
     <button
       type="button"
       className="text-xs text-muted hover:text-ink"

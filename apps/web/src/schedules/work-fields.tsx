@@ -77,7 +77,7 @@ export function WorkFields({ projectId, work, children }: Props): ReactNode {
         <Field
           name="env"
           label="Variables"
-          hint={`One NAME=value a line. Values are never shown again. ${kept ? `Leave it empty to keep ${kept}.` : ''}`}
+          hint={`One NAME=value a line. Values are never shown again. ${kept ? `What you type replaces all of ${kept}. Leave it empty to keep them.` : ''}`}
         >
           <Textarea rows={2} spellCheck={false} className="font-mono" />
         </Field>

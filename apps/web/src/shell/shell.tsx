@@ -87,9 +87,9 @@ function SignedIn(): ReactNode {
 
 export function Shell(): ReactNode {
   const caller = useApi('getCaller', {});
-  return hasErrorCode(caller.error, 'unauthorized') ? (
-    <SignIn />
-  ) : (
-    <Loaded query={caller}>{() => <SignedIn />}</Loaded>
-  );
+  // Each new try clears the error for a moment, which must not clear the sign-in form too.
+  const [isRefused, setIsRefused] = useState(false);
+  const isRefusedNow = hasErrorCode(caller.error, 'unauthorized') || (isRefused && caller.isPending);
+  if (isRefusedNow !== isRefused) setIsRefused(isRefusedNow);
+  return isRefusedNow ? <SignIn /> : <Loaded query={caller}>{() => <SignedIn />}</Loaded>;
 }

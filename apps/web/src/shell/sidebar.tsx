@@ -1,5 +1,5 @@
 import { HUMAN } from '@muster/contracts';
-import { Link, useNavigate } from '@tanstack/react-router';
+import { Link, useLocation, useNavigate } from '@tanstack/react-router';
 import { ChevronsUpDown, Search } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAll, useApi } from '../api/queries';
@@ -17,9 +17,14 @@ function Waiting(): ReactNode {
 }
 
 function PlaceLink({ label, icon: Icon, link }: Omit<Place, 'key'>): ReactNode {
+  // One plan, run or approval is under its project's path, and belongs to the list of them all.
+  const isAbove = useLocation({
+    select: ({ pathname }) => /\/projects\/[^/]+(\/\w+)\//.exec(pathname)?.[1] === link.to,
+  });
   return (
     <Link
       {...link}
+      aria-current={isAbove || undefined}
       className={`${ROW} font-medium text-muted aria-[current]:bg-hover aria-[current]:text-ink`}
     >
       <Icon aria-hidden className="size-4" />

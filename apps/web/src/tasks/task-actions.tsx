@@ -4,9 +4,10 @@ import { type ReactNode, useState } from 'react';
 import { useAction, useIsAllowed } from '../api/actions';
 import { useAll } from '../api/queries';
 import { ActionButton } from '../ui/action-button';
+import { AgentSelect } from '../ui/agent-select';
 import { Button } from '../ui/button';
 import { Dialog } from '../ui/dialog';
-import { Field, Form, Select } from '../ui/form';
+import { Field, Form } from '../ui/form';
 import { Loaded } from '../ui/states';
 
 const CANCELLING = {
@@ -43,14 +44,7 @@ function AssignDialog({ task, onClose }: { task: Task; onClose: () => void }): R
               label="Agent"
               hint={all.length === 0 && 'This project has no agents yet. Add one under Team.'}
             >
-              <Select defaultValue={task.agent ?? ''}>
-                <option value="">Nobody</option>
-                {all.map(({ id, name }) => (
-                  <option key={id} value={id}>
-                    {name}
-                  </option>
-                ))}
-              </Select>
+              <AgentSelect projectId={task.projectId} initial={task.agent ?? undefined} none="Nobody" />
             </Field>
           </Form>
         )}

@@ -53,7 +53,7 @@ export const GROUPS: Record<string, AgentField[]> = {
       path: 'tools',
       label: 'Allowed tools',
       kind: 'list',
-      hint: 'One name or glob a line. Default: every tool.',
+      hint: 'One name or glob a line. Emptying this allows every tool. To allow none, forbid *.',
     },
     {
       path: 'disallowedTools',

@@ -1,6 +1,6 @@
 import { X } from 'lucide-react';
 import { Dialog as Radix } from 'radix-ui';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useRef, useState } from 'react';
 import { Button } from './button';
 import { classes } from './classes';
 
@@ -30,6 +30,7 @@ export function Dialog({
   onClose,
   children,
 }: Props): ReactNode {
+  const content = useRef<HTMLDivElement>(null);
   const [opener] = useState(() => document.activeElement as HTMLElement | null);
   return (
     <Radix.Root open onOpenChange={onClose}>
@@ -37,6 +38,11 @@ export function Dialog({
         <Radix.Overlay className="fixed inset-0 z-40 animate-appear bg-veil" />
         <Radix.Content
           {...(!description && { 'aria-describedby': undefined })}
+          ref={content}
+          // A stray click must not discard what has been typed.
+          onInteractOutside={(event) =>
+            content.current?.querySelector('form :is(input, textarea)') && event.preventDefault()
+          }
           onCloseAutoFocus={() => opener?.focus()}
           className={classes(
             'fixed z-40 flex animate-appear flex-col overflow-auto bg-raised shadow-2xl outline-none',

@@ -110,7 +110,13 @@ export function Textarea({ className, ...rest }: ComponentProps<'textarea'>): Re
 }
 
 export function Select({ className, ...rest }: ComponentProps<'select'>): ReactNode {
-  return <select {...use(FieldFacts)} {...rest} className={classes(CONTROL, LINE, 'pl-1.5', className)} />;
+  return (
+    <select
+      {...use(FieldFacts)}
+      {...rest}
+      className={classes(CONTROL, LINE, 'with-chevron truncate pr-7', className)}
+    />
+  );
 }
 
 export function Checkbox({ children, ...rest }: ComponentProps<'input'>): ReactNode {

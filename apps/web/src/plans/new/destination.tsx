@@ -3,6 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { useIsAllowed } from '../../api/actions';
 import { ask, queryClient, useAll } from '../../api/queries';
 import { useSearchParam } from '../../api/url';
+import { useCurrentProject } from '../../shell/places';
 import { Field, Input, type Read, Select } from '../../ui/form';
 
 export interface Destination {
@@ -18,9 +19,12 @@ export function useDestination(
   go: (projectId: string, read: Read) => Promise<unknown>,
 ): Destination {
   const [asked, choose] = useSearchParam('project');
+  const current = useCurrentProject()?.id;
   const [wantsNew, setWantsNew] = useState(false);
   const projects = useAll('listProjects', {}).data?.filter(({ status }) => status !== 'archived');
-  const project = wantsNew ? undefined : (projects?.find(({ id }) => id === asked) ?? projects?.[0]);
+  const project = wantsNew
+    ? undefined
+    : (projects?.find(({ id }) => id === (asked ?? current)) ?? projects?.[0]);
   const pick = (id: string): void => {
     setWantsNew(id === '');
     choose(id);
