@@ -6,12 +6,17 @@ import { wasDiskFull } from './views';
 export const everythingFinishes: Rule = ({ history, state }) => {
   const lastFault = Math.max(0, ...history.faults.map(({ from, to = from }) => to));
   const firesStill = state.firings.some(({ startedAt }) => Date.parse(startedAt ?? '') > lastFault);
+  // Five lost runners in a row fail a task for good. `noRunFails` looks at the count.
+  const givenUp = state.runs
+    .filter(({ failure }) => failure?.reason === 'runner_lost')
+    .map(({ planId }) => planId);
   return [
     ...history.recoveries
       .filter(({ ms }) => ms === null)
       .map(({ after }) => `The stack never worked again after: ${after}.`),
     ...state.plans
       .filter((plan) => plan.status !== (isOfKind(plan, 'spender') ? 'cancelled' : 'completed'))
+      .filter(({ id, status }) => status !== 'failed' || !givenUp.includes(id))
       .map(({ name, status }) => `${name} is ${status}.`),
     ...state.runs
       .filter(({ status }) => !isRunFinished(status))

@@ -172,6 +172,7 @@ const DAMAGE: [rule: string, what: string, damage: (evidence) => unknown][] = [
   ],
   ['spendWithinBudget', 'uncounted spending', ({ budgets }) => (budgets[0].spent.tokens = 1999)],
   ['everythingFinishes', 'a stuck plan', ({ plans }) => (plans[1].status = 'running')],
+  ['everythingFinishes', 'a failed plan', ({ plans }) => (plans[1].status = 'failed')],
   ['everythingFinishes', 'a stuck run', ({ runs }) => runs.push({ id: 'stuck', status: 'pending' })],
   [
     'everythingFinishes',
@@ -222,4 +223,12 @@ test.each([
     runs.at(-1).failure = { reason: 'git_failed', message: 'No space left on device' };
   });
   expect(rules).toEqual(broken);
+});
+
+test('a plan may fail once one of its runs has lost five runners', () => {
+  const rules = rulesBrokenBy(({ plans, runs }) => {
+    plans[1].status = 'failed';
+    Object.assign(runs[2], { planId: plans[1].id, fence: 5, failure: failure('runner_lost') });
+  });
+  expect(rules).toEqual([]);
 });
