@@ -3,4 +3,4 @@ export * from './chunks';
 export * from './connection';
 export { keepAsker } from './questions';
 export * from './request';
-export * from './through-gateway';
+export { connectThroughGateway, type GatewayAccess } from './through-gateway';

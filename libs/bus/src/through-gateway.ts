@@ -5,7 +5,7 @@ import type { WebSocket } from 'ws';
 import { Bus, STAY_CONNECTED } from './connection';
 
 /** Four pings. The client would wait for its unsent data to drain first, which on a dead link takes minutes. */
-const SILENCE_MS = 20_000;
+const MOST_SILENT_SECONDS = 20;
 
 export interface GatewayAccess {
   /** `ws://` or `wss://`, with the path. */
@@ -14,9 +14,11 @@ export interface GatewayAccess {
   login: RunnerLogin;
 }
 
-function endOnSilence(socket: WebSocket): WebSocket {
-  const silence = setTimeout(() => socket.terminate(), SILENCE_MS).unref();
-  return socket.on('message', () => silence.refresh()).on('close', () => clearTimeout(silence));
+/** It counts ticks, because one long timer would cut a sound connection as soon as the machine wakes from sleep. */
+export function endOnSilence(socket: WebSocket): WebSocket {
+  let silentSeconds = 0;
+  const ticks = setInterval(() => ++silentSeconds >= MOST_SILENT_SECONDS && socket.terminate(), 1000).unref();
+  return socket.on('message', () => (silentSeconds = 0)).on('close', () => clearInterval(ticks));
 }
 
 /** Connects a runner to NATS through the gateway. It tries once, and from then on reconnects without end. */
