@@ -84,64 +84,64 @@ const fleetViews = [
 ] as const;
 
 const projectViews = [
-    createRoute({
-      ...inProject,
-      path: '/',
-      component: ToBoard,
-    }),
-    createRoute({
-      ...inProject,
-      path: 'plans/$planId',
-      component: lazy(() => import('./plans/plan'), 'PlanView'),
-    }),
-    createRoute({
-      ...inProject,
-      path: 'tasks/$taskId',
-      component: lazy(() => import('./tasks/task'), 'TaskView'),
-    }),
-    createRoute({ ...inProject, path: 'board', component: lazy(() => import('./board/board'), 'Board') }),
-    createRoute({
-      ...inProject,
-      path: 'runs/$runId',
-      component: lazy(() => import('./runs/run'), 'RunView'),
-    }),
-    createRoute({
-      ...inProject,
-      path: 'approvals/$approvalId',
-      component: lazy(() => import('./approvals/approval'), 'ApprovalView'),
-    }),
-    createRoute({ ...inProject, path: 'team', component: lazy(() => import('./team/team'), 'Team') }),
-    createRoute({
-      ...inProject,
-      path: 'team/$agentId',
-      component: lazy(() => import('./team/agent'), 'AgentView'),
-    }),
-    createRoute({ ...inProject, path: 'chat', component: lazy(() => import('./chat/chat'), 'Chat') }),
-    createRoute({
-      ...inProject,
-      path: 'discussions',
-      component: lazy(() => import('./discussions/discussion-list'), 'DiscussionList'),
-    }),
-    createRoute({
-      ...inProject,
-      path: 'discussions/$discussionId',
-      component: lazy(() => import('./discussions/discussion'), 'DiscussionView'),
-    }),
-    createRoute({
-      ...inProject,
-      path: 'knowledge',
-      component: lazy(() => import('./knowledge/knowledge'), 'Knowledge'),
-    }),
-    createRoute({
-      ...inProject,
-      path: 'schedules',
-      component: lazy(() => import('./schedules/schedules'), 'Schedules'),
-    }),
-    createRoute({
-      ...inProject,
-      path: 'triggers',
-      component: lazy(() => import('./triggers/triggers'), 'Triggers'),
-    }),
+  createRoute({
+    ...inProject,
+    path: '/',
+    component: ToBoard,
+  }),
+  createRoute({
+    ...inProject,
+    path: 'plans/$planId',
+    component: lazy(() => import('./plans/plan'), 'PlanView'),
+  }),
+  createRoute({
+    ...inProject,
+    path: 'tasks/$taskId',
+    component: lazy(() => import('./tasks/task'), 'TaskView'),
+  }),
+  createRoute({ ...inProject, path: 'board', component: lazy(() => import('./board/board'), 'Board') }),
+  createRoute({
+    ...inProject,
+    path: 'runs/$runId',
+    component: lazy(() => import('./runs/run'), 'RunView'),
+  }),
+  createRoute({
+    ...inProject,
+    path: 'approvals/$approvalId',
+    component: lazy(() => import('./approvals/approval'), 'ApprovalView'),
+  }),
+  createRoute({ ...inProject, path: 'team', component: lazy(() => import('./team/team'), 'Team') }),
+  createRoute({
+    ...inProject,
+    path: 'team/$agentId',
+    component: lazy(() => import('./team/agent'), 'AgentView'),
+  }),
+  createRoute({ ...inProject, path: 'chat', component: lazy(() => import('./chat/chat'), 'Chat') }),
+  createRoute({
+    ...inProject,
+    path: 'discussions',
+    component: lazy(() => import('./discussions/discussion-list'), 'DiscussionList'),
+  }),
+  createRoute({
+    ...inProject,
+    path: 'discussions/$discussionId',
+    component: lazy(() => import('./discussions/discussion'), 'DiscussionView'),
+  }),
+  createRoute({
+    ...inProject,
+    path: 'knowledge',
+    component: lazy(() => import('./knowledge/knowledge'), 'Knowledge'),
+  }),
+  createRoute({
+    ...inProject,
+    path: 'schedules',
+    component: lazy(() => import('./schedules/schedules'), 'Schedules'),
+  }),
+  createRoute({
+    ...inProject,
+    path: 'triggers',
+    component: lazy(() => import('./triggers/triggers'), 'Triggers'),
+  }),
 ] as const;
 
 const projectTree = project.addChildren(projectViews);
