@@ -156,10 +156,12 @@ test('either a cancel or a landing wins, and a successor is told of the landing'
 test('a withdrawal or a pause that overtakes its run still counts, and an older word does not undo a newer', async () => {
   await fakeRunner(2).heartbeat();
   const [withdrawn, held, planId] = [randomUUID(), randomUUID(), randomUUID()];
+  const received = async () => (await database.query('SELECT FROM inbox')).length;
+  const before = await received();
   publish('runs.withdrawn', { runIds: [withdrawn] });
   publish('plan.updated', { id: planId, status: 'paused', version: 3 });
   publish('plan.updated', { id: planId, status: 'running', version: 2 });
-  await eventually(async () => expect(await database.query('SELECT FROM inbox')).toHaveLength(3));
+  await eventually(async () => expect(await received()).toBe(before + 3));
   publish('run.wanted', wanted(withdrawn));
   publish('run.wanted', wanted(held, { labels: { planId, taskId: randomUUID(), taskKey: 'k', attempt: 1 } }));
 

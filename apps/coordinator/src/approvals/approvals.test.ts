@@ -296,7 +296,7 @@ test("a task's gate goes to a person, unless it was withdrawn before it came", a
   const [withdrawn, kept] = [randomUUID(), randomUUID()];
   publish('approvals.withdrawn', { approvalIds: [withdrawn] });
   await eventually(async () =>
-    expect(await database.query('TABLE withdrawn_approvals')).toEqual([{ id: withdrawn }]),
+    expect(await database.query('SELECT id FROM withdrawn_approvals')).toEqual([{ id: withdrawn }]),
   );
   publish('approval.wanted', gate(withdrawn));
   publish('approval.wanted', gate(kept));

@@ -1,4 +1,4 @@
-import { COORDINATION_TOOLS, isToolAllowed, type RunCaller, SPAWNING_TOOLS } from '@muster/contracts';
+import { COORDINATION_TOOLS, isToolAllowed, type RunCaller, DELEGATING_TOOLS } from '@muster/contracts';
 import { Injectable } from '@nestjs/common';
 import type { RunTool } from './run-tool';
 
@@ -16,7 +16,7 @@ export class Toolbox {
     const isOffered = (name: string): boolean => {
       // A boss is asked whatever its tools are, so it must be able to answer.
       if (name === 'answer_approval') return caller.decides !== null;
-      if (caller.isSubAgent && SPAWNING_TOOLS.some((spawning) => spawning === name)) return false;
+      if (caller.isSubAgent && DELEGATING_TOOLS.some((spawning) => spawning === name)) return false;
       return isToolAllowed(caller, [name, `mcp__muster__${name}`, 'mcp__muster']);
     };
     return COORDINATION_TOOLS.filter(isOffered).flatMap((name) => this.tools.get(name) ?? []);

@@ -5,18 +5,14 @@ import { PLANNER_TOOLS } from './planner';
 import { objectIdSchema } from './repository';
 import { TASK_TOOLS } from './task-tools';
 
-/** A sub-agent is offered none of these. */
-export const SPAWNING_TOOLS = [
-  'list_available_agents',
-  'spawn_agents',
-  'request_operation',
-  ...PLANNER_TOOLS,
-  ...DISCUSSION_TOOLS,
-] as const;
+export const SPAWNING_TOOLS = ['list_available_agents', 'spawn_agents', 'request_operation'] as const;
+
+/** These start runs of agents, and a sub-agent is offered none of them. */
+export const DELEGATING_TOOLS = [...SPAWNING_TOOLS, ...PLANNER_TOOLS, ...DISCUSSION_TOOLS] as const;
 
 /** The tools of the gateway's `/mcp` endpoint, in the order in which it lists them. */
 export const COORDINATION_TOOLS = [
-  ...SPAWNING_TOOLS,
+  ...DELEGATING_TOOLS,
   'create_agent',
   'send_message',
   'read_messages',
