@@ -2,16 +2,13 @@ import tailwind from '@tailwindcss/vite';
 import { readdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { brotliCompress, constants, gzip } from 'node:zlib';
+import { brotliCompress, gzip } from 'node:zlib';
 import { defineConfig } from 'vite';
 
 async function compress(path) {
   const content = await readFile(path);
   await writeFile(`${path}.gzip`, await promisify(gzip)(content));
-  await writeFile(
-    `${path}.br`,
-    await promisify(brotliCompress)(content, { params: { [constants.BROTLI_PARAM_QUALITY]: 10 } }),
-  );
+  await writeFile(`${path}.br`, await promisify(brotliCompress)(content));
 }
 
 const precompress = {
